@@ -1,0 +1,16 @@
+// Package admission has the last word on a write. Authorization sees only a verb and a URL;
+// admission sees the object, and may change it or turn it away.
+//
+//	decode ─► Mutate ─► the kind's own validation ─► Validate ─► Charge ─► one etcd transaction
+//	          defaults,                              limits,     quota
+//	          webhooks                               policies,
+//	                                                 webhooks
+//
+// Every change comes before every check, so what is checked is what is stored. Quota comes last,
+// so that a write that something else refuses costs nothing.
+//
+// Its counterparts in Kubernetes are k8s.io/apiserver/pkg/admission and plugin/pkg/admission.
+//
+// Left out are the plugins ServiceAccount (as in envtest), PodSecurity, NodeRestriction and
+// RuntimeClass, and switching plugins on and off.
+package admission
