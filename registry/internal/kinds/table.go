@@ -1,0 +1,57 @@
+package kinds
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// table is why kubectl get knows the columns of kinds that it has never heard of: the server chooses them.
+func (d *Definition[T]) table(objects []Object) (*metav1.Table, error) {
+	headings, cells := slices.Concat(d.Columns, d.Wide), d.Cells
+	if cells == nil {
+		headings = []string{"Name", "Created At"}
+		cells = func(obj T) []any { return []any{obj.GetName(), obj.GetCreationTimestamp().UTC().Format(time.RFC3339)} }
+	}
+	table := &metav1.Table{Rows: make([]metav1.TableRow, len(objects))}
+	// The cells of an empty object show the type of each column, even when there are no rows.
+	codec := d.codec()
+	empty := codec.New()
+	codec.Default(empty)
+	for i, cell := range cells(empty.(T)) {
+		column := metav1.TableColumnDefinition{Name: headings[i]}
+		_, column.Type = plainCell(cell)
+		if column.Name == "Name" {
+			column.Format = "name"
+		}
+		if i >= len(headings)-len(d.Wide) {
+			column.Priority = 1
+		}
+		table.ColumnDefinitions = append(table.ColumnDefinitions, column)
+	}
+	for i, obj := range objects {
+		row := cells(obj.(T))
+		for j := range row {
+			row[j], _ = plainCell(row[j])
+		}
+		table.Rows[i].Cells = row
+	}
+	return table, nil
+}
+
+// plainCell turns a cell of a named or narrow type into one of JSON's, and names that.
+func plainCell(cell any) (any, string) {
+	switch value := reflect.ValueOf(cell); {
+	case value.CanInt():
+		return value.Int(), "integer"
+	case value.Kind() == reflect.Bool:
+		return value.Bool(), "boolean"
+	default:
+		return value.String(), "string"
+	}
+}
+
+func orNone[S ~string](s S) string { return cmp.Or(string(s), "<none>") }
