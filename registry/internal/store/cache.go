@@ -1,0 +1,176 @@
+package store
+
+import (
+	"strings"
+	"sync"
+
+	"k8s.io/utils/third_party/forked/golang/btree"
+)
+
+// Each folder remembers this much of its past. A watcher that falls further behind must list again.
+const (
+	historyEvents = 10_000
+	historyBytes  = 16 << 20
+	historyAlways = 100 // events, whatever their size
+)
+
+// Event is one change to one key.
+type Event struct {
+	Entry    *Entry // for a deletion, the last value at the revision of the deletion
+	Previous *Entry // nil for a new key
+	Deleted  bool
+}
+
+// cache is a copy of etcd as it was at one revision, with the changes that led there.
+type cache struct {
+	mu       sync.RWMutex
+	revision int64
+	loaded   int64 // the revision at which the copy was made; nothing is known of earlier ones
+	entries  *btree.BTree[item]
+	folders  map[string]*folder
+	advanced signal
+	frozen   bool
+}
+
+// item repeats the key beside the entry, so that a search follows fewer pointers.
+type item struct {
+	key   string
+	entry *Entry
+}
+
+// A folder is the keys under /registry/NAME/. Keeping histories apart means that a flood of Events
+// neither wakes the watchers of Pods nor pushes their history out.
+type folder struct {
+	history []Event // every change after the revision forgot
+	forgot  int64
+	bytes   int
+	changed signal
+}
+
+// A signal wakes everyone who waits for the next time that something happens.
+type signal struct {
+	mu      sync.Mutex
+	waiting chan struct{}
+}
+
+func (s *signal) next() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.waiting == nil {
+		s.waiting = make(chan struct{})
+	}
+	return s.waiting
+}
+
+func (s *signal) fire() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.waiting != nil {
+		close(s.waiting)
+		s.waiting = nil
+	}
+}
+
+func newCache() *cache {
+	byKey := func(a, b item) bool { return a.key < b.key }
+	return &cache{entries: btree.New(32, byKey), folders: map[string]*folder{}}
+}
+
+func folderName(key string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(key, "/registry/"), "/")
+	return name
+}
+
+// folder finds or makes the folder of a key. The caller holds the write lock.
+func (c *cache) folder(key string) *folder {
+	name := folderName(key)
+	if c.folders[name] == nil {
+		c.folders[name] = &folder{forgot: c.loaded}
+	}
+	return c.folders[name]
+}
+
+// readFolder takes the read lock, which the caller releases, and returns the folder of a key.
+func (c *cache) readFolder(key string) *folder {
+	c.mu.RLock()
+	f := c.folders[folderName(key)]
+	if f == nil {
+		c.mu.RUnlock()
+		c.mu.Lock()
+		f = c.folder(key)
+		c.mu.Unlock()
+		c.mu.RLock()
+	}
+	return f
+}
+
+// replace starts afresh from a full copy. What happened in between is unknown, so all history goes.
+func (c *cache) replace(entries []*Entry, revision int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.entries.Clear(false)
+	for _, entry := range entries {
+		c.entries.ReplaceOrInsert(item{entry.Key, entry})
+	}
+	c.revision, c.loaded = revision, revision
+	for _, f := range c.folders {
+		f.history, f.bytes, f.forgot = nil, 0, revision
+		f.changed.fire()
+	}
+	c.advanced.fire()
+}
+
+// apply moves the cache forward by some whole revisions, unless it is frozen.
+func (c *cache) apply(events []Event, revision int64) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.frozen {
+		return false
+	}
+	for _, event := range events {
+		key := event.Entry.Key
+		if event.Deleted {
+			last, found := c.entries.Delete(item{key: key})
+			if !found {
+				continue
+			}
+			event.Previous, event.Entry = last.entry, last.entry.At(event.Entry.Revision)
+		} else {
+			last, _ := c.entries.ReplaceOrInsert(item{key, event.Entry})
+			event.Previous = last.entry
+		}
+		c.folder(key).remember(event)
+	}
+	c.revision = revision
+	c.advanced.fire()
+	return true
+}
+
+func (f *folder) remember(event Event) {
+	f.history = append(f.history, event)
+	f.bytes += len(event.Entry.Value)
+	for len(f.history) > historyEvents || f.bytes > historyBytes && len(f.history) > historyAlways {
+		oldest := f.history[0].Entry
+		f.history, f.bytes, f.forgot = f.history[1:], f.bytes-len(oldest.Value), oldest.Revision
+	}
+	f.changed.fire()
+}
+
+// revision is that of the folder's last change, or a later one.
+func (f *folder) revision() int64 {
+	if len(f.history) == 0 {
+		return f.forgot
+	}
+	return f.history[len(f.history)-1].Entry.Revision
+}
+
+// each visits the entries under a prefix in order of key. The caller holds a lock.
+func (c *cache) each(prefix string, visit func(*Entry)) {
+	c.entries.AscendGreaterOrEqual(item{key: prefix}, func(it item) bool {
+		if !strings.HasPrefix(it.key, prefix) {
+			return false
+		}
+		visit(it.entry)
+		return true
+	})
+}

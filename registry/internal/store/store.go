@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+)
+
+// Entry is the value of one key at one revision. Only its Memo ever changes.
+type Entry struct {
+	Key      string
+	Value    []byte
+	Revision int64
+	// Own is true if this server wrote the value, which is then known to be well formed.
+	Own bool
+	// Memo lets readers share what they made of the value.
+	Memo atomic.Value
+}
+
+// At returns the same value under a later revision, which is how a watch reports that it went away.
+func (e *Entry) At(revision int64) *Entry {
+	return &Entry{Key: e.Key, Value: e.Value, Revision: revision, Own: e.Own}
+}
+
+// Store is one API server's view of etcd.
+type Store struct {
+	etcd     *clientv3.Client
+	cache    *cache
+	receipts receipts
+	rounds   rounds
+	stopped  chan struct{}
+}
+
+// Open fills the cache from etcd. The name must differ from that of any other server on the same etcd.
+func Open(ctx context.Context, etcd *clientv3.Client, name string) (*Store, error) {
+	s := &Store{
+		etcd:     etcd,
+		cache:    newCache(),
+		receipts: receipts{prefix: receiptPrefix + name + "/", run: rand.Text()[:8]},
+		rounds:   rounds{wanted: make(chan struct{}, 1)},
+		stopped:  make(chan struct{}),
+	}
+	if err := s.load(ctx); err != nil {
+		return nil, fmt.Errorf("reading etcd: %w", err)
+	}
+	return s, nil
+}
+
+// Run keeps the cache current, and compacts etcd's history at the given interval, until ctx ends.
+func (s *Store) Run(ctx context.Context, compactEvery time.Duration) {
+	defer close(s.stopped)
+	var running sync.WaitGroup
+	running.Go(func() { s.follow(ctx) })
+	running.Go(func() { s.answerRounds(ctx) })
+	running.Go(func() { s.compact(ctx, compactEvery) })
+	running.Wait()
+}
+
+// Stopped is closed when Run has returned.
+func (s *Store) Stopped() <-chan struct{} { return s.stopped }
+
+// Size returns the size of etcd's database file, in bytes.
+func (s *Store) Size(ctx context.Context) (int64, error) {
+	err := errors.New("the etcd client has no endpoint")
+	for _, endpoint := range s.etcd.Endpoints() {
+		var status *clientv3.StatusResponse
+		ctx, cancel := context.WithTimeout(ctx, attemptTime)
+		status, err = s.etcd.Status(ctx, endpoint)
+		cancel()
+		if err == nil {
+			return status.DbSize, nil
+		}
+	}
+	return 0, err
+}
+
+// compact drops the history that is more than one interval old. Without it etcd would grow for ever.
+func (s *Store) compact(ctx context.Context, every time.Duration) {
+	for revision := s.Revision(); pause(ctx, every); revision = s.Revision() {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		// Another server may have got there first, and after any other failure the next turn makes up for it.
+		_, _ = s.etcd.Compact(ctx, revision)
+		cancel()
+	}
+}
+
+// pause waits, and reports whether ctx is still live.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
