@@ -1,0 +1,101 @@
+package loop
+
+import (
+	"context"
+	"reflect"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/tools/cache"
+)
+
+// Object is any API object.
+type Object interface {
+	runtime.Object
+	metav1.Object
+}
+
+// KeyOf returns an object's own key.
+func KeyOf(obj metav1.Object) Key { return cache.MetaObjectToName(obj) }
+
+// Self is the rule for [Watch] by which an object wakes its own key.
+func Self[T Object](obj T) []Key { return []Key{KeyOf(obj)} }
+
+// Owner is the rule for [Watch] by which an object wakes its controller, if that is of the given kind.
+func Owner[T Object](kind string) func(T) []Key {
+	return func(obj T) []Key {
+		if owner := metav1.GetControllerOfNoCopy(obj); owner != nil && owner.Kind == kind {
+			return []Key{{Namespace: obj.GetNamespace(), Name: owner.Name}}
+		}
+		return nil
+	}
+}
+
+// Watch gives a controller, during its setup, the cache of a built-in kind. Each change wakes the keys that
+// the rule gives for the object as it was and as it is. With a nil rule the cache is only read.
+// A rule runs on the informer's goroutine, so it may read caches but must not wait.
+func Watch[T Object](c *Controller, rule func(T) []Key) Informer[T] {
+	i := c.group.share(reflect.New(reflect.TypeFor[T]().Elem()).Interface().(Object))
+	c.needs = append(c.needs, i)
+	if rule != nil {
+		i.subscribe(c, func(old, now Object) (keys []Key) {
+			for _, obj := range []Object{old, now} {
+				if obj != nil {
+					keys = append(keys, rule(obj.(T))...)
+				}
+			}
+			return keys
+		})
+	}
+	return Informer[T]{i}
+}
+
+// WatchChanges is [Watch] with a rule that sees both sides: old is nil for a new object, and now for a deleted one.
+func WatchChanges[T Object](c *Controller, rule func(old, now T) []Key) Informer[T] {
+	i := Watch[T](c, nil)
+	i.subscribe(c, func(old, now Object) []Key {
+		before, _ := old.(T)
+		after, _ := now.(T)
+		return rule(before, after)
+	})
+	return i
+}
+
+// WatchResource is [WatchChanges] for a resource that a reconciler has discovered, of which only the metadata
+// may be read. It lasts until ctx ends. Nothing waits for it to fill, since a custom resource may never.
+func WatchResource(ctx context.Context, c *Controller, resource schema.GroupVersionResource,
+	rule func(old, now Object) []Key,
+) Informer[Object] {
+	i := c.group.shared[resource]
+	if i == nil {
+		i = newInformer(c.group, resource, &metav1.PartialObjectMetadata{}, c.group.reader.metadataSource(resource))
+		i.optional = true
+		defer c.group.start(context.WithValue(ctx, causeKey{}, ""), i)
+	}
+	i.subscribe(c, rule)
+	return Informer[Object]{i}
+}
+
+func (g *Group) share(example Object) *informer {
+	kinds, _, err := scheme.Scheme.ObjectKinds(example)
+	resource, _ := meta.UnsafeGuessKindToResource(must(kinds, err)[0])
+	if g.shared[resource] == nil {
+		source := cache.NewListWatchFromClient(g.reader.rest(resource.GroupVersion()), resource.Resource, "", fields.Everything())
+		g.shared[resource] = newInformer(g, resource, example, source)
+	}
+	return g.shared[resource]
+}
+
+func (c *connection) metadataSource(resource schema.GroupVersionResource) *cache.ListWatch {
+	client := c.metadata().Resource(resource)
+	return &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			return client.List(ctx, options)
+		},
+		WatchFuncWithContext: client.Watch,
+	}
+}

@@ -1,0 +1,21 @@
+package reconcile
+
+import (
+	"github.com/minikubeapi/minikube-api/internal/loop"
+)
+
+// controller is one reconciler, and the identity that it writes with.
+type controller struct {
+	name  string
+	user  string
+	setup func(*loop.Controller) loop.Reconciler
+}
+
+const (
+	account       = "system:serviceaccount:kube-system:"
+	schedulerUser = "system:kube-scheduler" // whatever writes as this runs under the scheduler's Lease
+)
+
+func (c Config) all() []controller {
+	return []controller{}
+}
