@@ -1,0 +1,92 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+
+	"github.com/minikubeapi/minikube-api/internal/serving"
+)
+
+const (
+	actionPrefix = "/control/"
+	maxArgument  = 1 << 20
+)
+
+// Server answers the actions of one cluster.
+type Server struct {
+	listener net.Listener
+	token    string
+	routes   *http.ServeMux
+}
+
+// Listen takes a free loopback port, which Run serves and then releases.
+func Listen() (*Server, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	return &Server{listener: listener, token: rand.Text(), routes: http.NewServeMux()}, nil
+}
+
+// Run serves until ctx ends.
+func (s *Server) Run(ctx context.Context) error {
+	return serving.Serve(ctx, s.listener, nil, http.HandlerFunc(s.serveOwnOrigin))
+}
+
+// Client returns what it takes to call this server.
+func (s *Server) Client() Client {
+	return Client{URL: "http://" + s.listener.Addr().String(), Token: s.token}
+}
+
+// Handle offers an action. One that takes or returns nothing uses struct{}.
+func Handle[In, Out any](s *Server, action string, do func(context.Context, In) (Out, error)) {
+	s.Mount("POST "+actionPrefix+action, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var in In
+		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxArgument)).Decode(&in); err != nil && err != io.EOF {
+			http.Error(w, fmt.Sprintf("the argument of %s: %v", action, err), http.StatusBadRequest)
+			return
+		}
+		out, err := do(r.Context(), in)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(out)
+	}))
+}
+
+// Mount serves what is not an action, such as a stream or a page, behind the same checks. The pattern is
+// an http.ServeMux's.
+func (s *Server) Mount(pattern string, handler http.Handler) { s.routes.Handle(pattern, handler) }
+
+// serveOwnOrigin refuses what a hostile page could make a browser send: a request from another origin, or
+// one for another host name that its owner has pointed at loopback.
+func (s *Server) serveOwnOrigin(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	_, port, _ := net.SplitHostPort(s.listener.Addr().String())
+	origin := r.Header.Get("Origin")
+	switch {
+	case r.Host != "127.0.0.1:"+port && r.Host != "localhost:"+port:
+		http.Error(w, "this server answers only to its loopback address", http.StatusForbidden)
+	case origin != "" && origin != "http://"+r.Host:
+		http.Error(w, "this server answers only to its own pages", http.StatusForbidden)
+	case subtle.ConstantTimeCompare([]byte(tokenOf(r)), []byte(s.token)) != 1:
+		http.Error(w, "the token is missing or wrong", http.StatusUnauthorized)
+	default:
+		s.routes.ServeHTTP(w, r)
+	}
+}
+
+// tokenOf also looks in the query, since a link in a browser carries no header.
+func tokenOf(r *http.Request) string {
+	return cmp.Or(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), r.URL.Query().Get("token"))
+}

@@ -1,0 +1,80 @@
+package sim
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// None is a value of [Config.Nodes], where zero means the default.
+const None = -1
+
+// Config describes a cluster. Its zero value is 3 etcd members, an API server, every controller and 3 nodes.
+type Config struct {
+	// Members is the size of the etcd cluster: 1, 3 or 5.
+	Members int
+	// APIServers is how many API servers share that etcd.
+	APIServers int
+	// Nodes is how many simulated nodes there are, or [None].
+	Nodes int
+	// Controllers names those to run, out of reconcile.Names. Nil runs all of them, and []string{} none.
+	Controllers []string
+
+	// DataDir keeps the cluster across restarts, with every write synced. Without it nothing is left behind.
+	DataDir string
+	// Restore is an etcd snapshot file to start from.
+	Restore string
+	// QuotaBytes is the size of etcd's database past which writes fail.
+	QuotaBytes int64
+
+	// EtcdServers are the URLs of an existing etcd, to use in place of embedded members.
+	EtcdServers []string
+	// EtcdTLS secures the connections to EtcdServers.
+	EtcdTLS *tls.Config
+
+	// HeartbeatInterval is how often etcd's leader tells the followers that it lives: 100 ms by default.
+	HeartbeatInterval time.Duration
+	// ElectionTimeout is how long a follower waits before it stands for election: 1 s by default.
+	ElectionTimeout time.Duration
+	// CompactionInterval is how often etcd's history is dropped: 5 minutes by default.
+	CompactionInterval time.Duration
+	// LeaseDuration is how long a standby controller manager waits for a silent leader: 6 s by default.
+	LeaseDuration time.Duration
+	// EventTTL is how long an Event is kept: an hour by default.
+	EventTTL time.Duration
+
+	// MaxRequestsInflight and MaxMutatingRequestsInflight add up to the requests that an API server works on
+	// at once: 400 and 200 by default.
+	MaxRequestsInflight, MaxMutatingRequestsInflight int
+	// WebhookServices says where a webhook's Service really listens, from "namespace/name" to "host:port".
+	WebhookServices map[string]string
+}
+
+const (
+	defaultMembers = 3
+	defaultNodes   = 3
+	maxAPIServers  = 9
+	maxNodes       = 1000
+)
+
+// check refuses what no part of the cluster would, since each knows only its own settings.
+func (c Config) check() error {
+	embedded := c.Members != 0 || c.DataDir != "" || c.Restore != "" || c.QuotaBytes != 0 ||
+		c.HeartbeatInterval != 0 || c.ElectionTimeout != 0
+	switch {
+	case c.APIServers < 0 || c.APIServers > maxAPIServers:
+		return fmt.Errorf("a cluster has 1 to %d API servers, not %d", maxAPIServers, c.APIServers)
+	case c.Nodes < None || c.Nodes > maxNodes:
+		return fmt.Errorf("a cluster has 0 to %d nodes, not %d", maxNodes, c.Nodes)
+	case len(c.EtcdServers) > 0 && embedded:
+		return errors.New("an existing etcd has its own members, data directory, snapshots, quota and timings: leave those unset")
+	case len(c.EtcdServers) == 0 && c.EtcdTLS != nil:
+		return errors.New("TLS settings are for an existing etcd, and none is named")
+	case min(c.HeartbeatInterval, c.ElectionTimeout, c.CompactionInterval, c.LeaseDuration, c.EventTTL) < 0:
+		return errors.New("a duration cannot be negative")
+	case min(c.MaxRequestsInflight, c.MaxMutatingRequestsInflight) < 0 || c.QuotaBytes < 0:
+		return errors.New("a limit cannot be negative")
+	}
+	return nil
+}
