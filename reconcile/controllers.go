@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"github.com/minikubeapi/minikube-api/internal/loop"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/controllers/scheduler"
 )
 
 // controller is one reconciler, and the identity that it writes with.
@@ -17,5 +18,7 @@ const (
 )
 
 func (c Config) all() []controller {
-	return []controller{}
+	return []controller{
+		{"scheduler", schedulerUser, scheduler.Setup},
+	}
 }
