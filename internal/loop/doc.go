@@ -18,5 +18,5 @@
 // The counterparts in Kubernetes are client-go's shared informers and controller-runtime's manager. The
 // reflector, index, queue and elector here are client-go's own.
 //
-// Left out: periodic resyncs, informers on part of a resource, and metrics.
+// Left out: periodic resyncs, informers on one namespace or label, and metrics.
 package loop

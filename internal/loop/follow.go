@@ -9,7 +9,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
@@ -21,8 +20,8 @@ const ownerIndex = "owner"
 // informer is the store that a reflector lists and watches into. It wakes controllers in the same step as
 // it takes a change, so no change is ever on its way between a cache and a queue.
 type informer struct {
+	selection
 	group    *Group
-	resource schema.GroupVersionResource
 	example  Object
 	source   *cache.ListWatch
 	optional bool // it was discovered, and may be broken or gone
@@ -40,7 +39,7 @@ type subscriber struct {
 	rule       func(old, now Object) []Key
 }
 
-func newInformer(g *Group, resource schema.GroupVersionResource, example Object, source *cache.ListWatch) *informer {
+func newInformer(g *Group, s selection, example Object, source *cache.ListWatch) *informer {
 	objects := cache.NewIndexer(cache.MetaNamespaceKeyFunc, cache.Indexers{
 		cache.NamespaceIndex: cache.MetaNamespaceIndexFunc,
 		ownerIndex: func(obj any) (owners []string, _ error) {
@@ -50,7 +49,7 @@ func newInformer(g *Group, resource schema.GroupVersionResource, example Object,
 			return owners, nil
 		},
 	})
-	return &informer{group: g, resource: resource, example: example, source: source, objects: objects}
+	return &informer{selection: s, group: g, example: example, source: source, objects: objects}
 }
 
 func (i *informer) run(ctx context.Context) {

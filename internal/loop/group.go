@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 )
@@ -20,7 +19,7 @@ type Group struct {
 	reader      *connection // what the informers use
 	events      *recorder
 	controllers []*Controller
-	shared      map[schema.GroupVersionResource]*informer
+	shared      map[selection]*informer
 	writes      counter
 
 	mu      sync.Mutex
@@ -36,7 +35,7 @@ func NewGroup(name, user string, credentials func(user string) *rest.Config, log
 		logger:      orDiscard(logger),
 		credentials: credentials,
 		events:      newRecorder(),
-		shared:      map[schema.GroupVersionResource]*informer{},
+		shared:      map[selection]*informer{},
 		started:     map[*informer]bool{},
 	}
 	var err error

@@ -86,7 +86,7 @@ func (i *informer) until(ctx context.Context, done func() bool) error {
 // CatchUp waits until the cache shows all that was written before the call. It costs a list. The list's own
 // resourceVersion is no target, because a watch hears nothing of the revisions that changed other resources.
 func (i *informer) CatchUp(ctx context.Context) error {
-	list, err := i.group.reader.metadata().Resource(i.resource).List(ctx, metav1.ListOptions{})
+	list, err := i.group.reader.metadata().Resource(i.resource).List(ctx, metav1.ListOptions{FieldSelector: i.fields().String()})
 	if err != nil {
 		return err
 	}

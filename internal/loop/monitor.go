@@ -115,9 +115,13 @@ func (g *Group) drain(ctx, running context.Context) error {
 	var caches errgroup.Group
 	for _, i := range g.informers() {
 		caches.Go(func() error {
-			if err := i.CatchUp(ctx); !i.optional {
-				return err
+			if !i.optional {
+				return i.CatchUp(ctx)
 			}
+			// A custom resource whose conversion webhook hangs must not hold up the rest.
+			ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+			defer cancel()
+			_ = i.CatchUp(ctx)
 			return nil
 		})
 	}

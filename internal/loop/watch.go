@@ -38,8 +38,12 @@ func Owner[T Object](kind string) func(T) []Key {
 // Watch gives a controller, during its setup, the cache of a built-in kind. Each change wakes the keys that
 // the rule gives for the object as it was and as it is. With a nil rule the cache is only read.
 // A rule runs on the informer's goroutine, so it may read caches but must not wait.
-func Watch[T Object](c *Controller, rule func(T) []Key) Informer[T] {
-	i := c.group.share(reflect.New(reflect.TypeFor[T]().Elem()).Interface().(Object))
+func Watch[T Object](c *Controller, rule func(T) []Key) Informer[T] { return WatchNamed(c, "", rule) }
+
+// WatchNamed is [Watch] for only the objects of one name, in all namespaces.
+func WatchNamed[T Object](c *Controller, name string, rule func(T) []Key) Informer[T] {
+	resource, _ := meta.UnsafeGuessKindToResource(KindOf[T]())
+	i := c.group.share(selection{resource, name}, example[T]())
 	c.needs = append(c.needs, i)
 	if rule != nil {
 		i.subscribe(c, func(old, now Object) (keys []Key) {
@@ -70,9 +74,10 @@ func WatchChanges[T Object](c *Controller, rule func(old, now T) []Key) Informer
 func WatchResource(ctx context.Context, c *Controller, resource schema.GroupVersionResource,
 	rule func(old, now Object) []Key,
 ) Informer[Object] {
-	i := c.group.shared[resource]
+	all := selection{resource: resource}
+	i := c.group.shared[all]
 	if i == nil {
-		i = newInformer(c.group, resource, &metav1.PartialObjectMetadata{}, c.group.reader.metadataSource(resource))
+		i = newInformer(c.group, all, &metav1.PartialObjectMetadata{}, c.group.reader.metadataSource(resource))
 		i.optional = true
 		defer c.group.start(context.WithValue(ctx, causeKey{}, ""), i)
 	}
@@ -80,14 +85,33 @@ func WatchResource(ctx context.Context, c *Controller, resource schema.GroupVers
 	return Informer[Object]{i}
 }
 
-func (g *Group) share(example Object) *informer {
-	kinds, _, err := scheme.Scheme.ObjectKinds(example)
-	resource, _ := meta.UnsafeGuessKindToResource(must(kinds, err)[0])
-	if g.shared[resource] == nil {
-		source := cache.NewListWatchFromClient(g.reader.rest(resource.GroupVersion()), resource.Resource, "", fields.Everything())
-		g.shared[resource] = newInformer(g, resource, example, source)
+// KindOf returns the kind of a built-in type, such as *corev1.Pod.
+func KindOf[T Object]() schema.GroupVersionKind {
+	kinds, _, err := scheme.Scheme.ObjectKinds(example[T]())
+	return must(kinds, err)[0]
+}
+
+func example[T Object]() Object { return reflect.New(reflect.TypeFor[T]().Elem()).Interface().(Object) }
+
+// selection is what one informer holds: a resource's objects of one name, or all of them if that is empty.
+type selection struct {
+	resource schema.GroupVersionResource
+	name     string
+}
+
+func (s selection) fields() fields.Selector {
+	if s.name == "" {
+		return fields.Everything()
 	}
-	return g.shared[resource]
+	return fields.OneTermEqualSelector(metav1.ObjectNameField, s.name)
+}
+
+func (g *Group) share(s selection, example Object) *informer {
+	if g.shared[s] == nil {
+		source := cache.NewListWatchFromClient(g.reader.rest(s.resource.GroupVersion()), s.resource.Resource, "", s.fields())
+		g.shared[s] = newInformer(g, s, example, source)
+	}
+	return g.shared[s]
 }
 
 func (c *connection) metadataSource(resource schema.GroupVersionResource) *cache.ListWatch {
