@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"github.com/minikubeapi/minikube-api/internal/loop"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/controllers"
 	"github.com/minikubeapi/minikube-api/reconcile/internal/controllers/scheduler"
 )
 
@@ -19,6 +20,11 @@ const (
 
 func (c Config) all() []controller {
 	return []controller{
+		{"deployment", account + "deployment-controller", controllers.Deployments},
+		{"replicaset", account + "replicaset-controller", controllers.ReplicaSets},
+		{"replicationcontroller", account + "replication-controller", controllers.ReplicationControllers},
+		{"serviceaccount", account + "service-account-controller", controllers.ServiceAccounts},
+		{"root-ca", account + "root-ca-cert-publisher", controllers.RootCA(c.RootCA)},
 		{"scheduler", schedulerUser, scheduler.Setup},
 	}
 }
