@@ -1,0 +1,101 @@
+package members
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+
+	"go.etcd.io/etcd/server/v3/etcdserver"
+	"go.etcd.io/raft/v3"
+)
+
+// raftParts is what etcd keeps to itself. What it does export misleads when there is no quorum: its
+// term is that of the last applied entry, and it has no word for a candidate.
+type raftParts struct {
+	node  raft.Node
+	log   *raft.MemoryStorage
+	clock *time.Ticker
+}
+
+func findRaftParts(etcd *etcdserver.EtcdServer) (parts raftParts, err error) {
+	err = errors.Join(private(etcd, "Node", &parts.node), private(etcd, "raftStorage", &parts.log), private(etcd, "ticker", &parts.clock))
+	return parts, err
+}
+
+func private[T any](etcd *etcdserver.EtcdServer, name string, into *T) error {
+	field := reflect.ValueOf(etcd).Elem().FieldByName("r").FieldByName(name)
+	if !field.IsValid() || field.Type() != reflect.TypeFor[T]() {
+		return fmt.Errorf("this version of etcd is not supported: its Raft node has no field %s", name)
+	}
+	*into = *(*T)(field.Addr().UnsafePointer())
+	return nil
+}
+
+// A view is what one member knows.
+type view struct {
+	Role                  string
+	Term, Commit, Applied uint64
+	LastTerm, LastIndex   uint64
+	Revision, Bytes       int64
+	Voters, Learners      []uint64
+	Alarms                []string
+	Log                   []Entry
+}
+
+// newerThan compares logs as a voter does.
+func (v view) newerThan(other view) bool {
+	return cmp.Or(cmp.Compare(v.LastTerm, other.LastTerm), cmp.Compare(v.LastIndex, other.LastIndex)) > 0
+}
+
+var roles = map[raft.StateType]string{
+	raft.StateLeader: Leader, raft.StateFollower: Follower, raft.StateCandidate: "candidate", raft.StatePreCandidate: "pre-candidate",
+}
+
+func (s *server) inspect(_ context.Context, tail int) (view, error) {
+	if !s.door.enter() {
+		return view{}, errClosed
+	}
+	defer s.door.leave()
+	applied := s.etcd.AppliedIndex() // Read first, so that it is never ahead of the commit index.
+	status := s.raft.node.Status()
+	first, _ := s.raft.log.FirstIndex()
+	v := view{
+		Role: roles[status.RaftState], Term: status.GetTerm(), Commit: status.GetCommit(),
+		Applied:  max(applied, first-1), // etcd forgets to count a snapshot as applied.
+		Revision: s.etcd.KV().Rev(), Bytes: s.etcd.Backend().Size(),
+		Voters: slices.Collect(maps.Keys(status.Config.Voters.IDs())), Learners: slices.Collect(maps.Keys(status.Config.Learners)),
+	}
+	v.LastIndex, _ = s.raft.log.LastIndex()
+	v.LastTerm, _ = s.raft.log.Term(v.LastIndex)
+	if slices.Contains(v.Learners, status.ID) {
+		v.Role = "learner"
+	}
+	for _, alarm := range s.etcd.Alarms() {
+		v.Alarms = append(v.Alarms, alarm.Alarm.String())
+	}
+	if tail > 0 {
+		v.Log = s.tail(max(first, v.LastIndex+1-min(uint64(tail), v.LastIndex)), v.Commit)
+	}
+	return v, nil
+}
+
+// tail returns the log from an index on.
+func (s *server) tail(from, commit uint64) (log []Entry) {
+	// The storage panics when asked for an entry that a new leader has just cut off.
+	defer func() { _ = recover() }()
+	last, _ := s.raft.log.LastIndex()
+	if from > last {
+		return nil
+	}
+	entries, _ := s.raft.log.Entries(from, last+1, math.MaxUint64)
+	for _, entry := range entries {
+		log = append(log, Entry{Index: entry.GetIndex(), Term: entry.GetTerm(), Committed: entry.GetIndex() <= commit, Summary: summarize(entry)})
+	}
+	return log
+}
