@@ -1,12 +1,18 @@
 package admission
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apiserver/pkg/authorization/authorizer"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+	"github.com/minikubeapi/minikube-api/registry/internal/metrics"
+	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
 // Request is one write that awaits admission. The user who asks is in the context.
@@ -25,7 +31,10 @@ type Request struct {
 
 // Config is what the plugins consult.
 type Config struct {
+	Store           *store.Store
 	Catalog         func() *kinds.Catalog
+	Authorizer      authorizer.Authorizer
+	Metrics         *metrics.Metrics
 	WebhookServices map[string]string // "namespace/name" to host:port
 }
 
@@ -35,13 +44,30 @@ type plugin func(context.Context, *Request) error
 // Chain is the plugins, in the order in which they run.
 type Chain struct {
 	mutating, validating []plugin
+	store                *store.Store
 }
 
 // New returns the chain of one server.
 func New(c Config) *Chain {
 	return &Chain{
-		mutating:   []plugin{},
-		validating: []plugin{},
+		store: c.Store,
+		mutating: []plugin{
+			namespaceLifecycle(c.Store),
+			defaultResources(c.Store),
+			taintNewNode,
+			resolvePriority(c.Store),
+			defaultTolerations,
+			defaultStorageClass(c.Store),
+			protectStorage,
+			applyRuntimeClass(c.Store),
+			defaultIngressClass(c.Store),
+		},
+		validating: []plugin{
+			limitResources(c.Store),
+			oneDefaultPriority(c.Store),
+			expandableClaim(c.Store),
+			guardSigners(c.Authorizer),
+		},
 	}
 }
 
@@ -58,4 +84,19 @@ func run(ctx context.Context, plugins []plugin, r *Request) error {
 		}
 	}
 	return nil
+}
+
+// created returns the object if the request creates one of the type T.
+func created[T kinds.Object](r *Request) (T, bool) {
+	obj, is := r.Object.(T)
+	return obj, is && r.Operation == admissionv1.Create && r.Subresource == ""
+}
+
+// forbidden is how a built-in plugin says no.
+func (r *Request) forbidden(format string, args ...any) *apierrors.StatusError {
+	name := r.Name
+	if r.Object != nil {
+		name = cmp.Or(name, r.Object.GetName(), r.Object.GetGenerateName())
+	}
+	return apierrors.NewForbidden(r.Kind.GroupResource(), name, fmt.Errorf(format, args...))
 }

@@ -11,6 +11,6 @@
 //
 // Its counterparts in Kubernetes are k8s.io/apiserver/pkg/admission and plugin/pkg/admission.
 //
-// Left out are the plugins ServiceAccount (as in envtest), PodSecurity, NodeRestriction and
-// RuntimeClass, and switching plugins on and off.
+// Left out are the plugins ServiceAccount (as in envtest) and NodeRestriction, and switching plugins
+// on and off.
 package admission

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
@@ -29,6 +31,24 @@ func (s Set[T]) Get(namespace, name string) (obj T, found bool) {
 		}
 	}
 	return obj, false
+}
+
+// Find is Get for an object that ought to exist. Another server may have only just made it, so before
+// it answers NotFound it asks a quorum.
+func (s Set[T]) Find(ctx context.Context, namespace, name string) (obj T, err error) {
+	if obj, found := s.Get(namespace, name); found {
+		return obj, nil
+	}
+	entry, err := s.store.Get(ctx, s.kind.Key(namespace, name))
+	if err != nil {
+		return obj, err
+	}
+	if entry != nil {
+		if objs := s.objects([]*store.Entry{entry}); len(objs) > 0 {
+			return objs[0], nil
+		}
+	}
+	return obj, apierrors.NewNotFound(s.kind.GroupResource(), name)
 }
 
 // List returns the objects of a namespace, or of all if it is empty, in order of key.

@@ -1,0 +1,106 @@
+package access
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	utilerrors "k8s.io/apimachinery/pkg/util/errors"
+	"k8s.io/apiserver/pkg/authentication/user"
+	"k8s.io/apiserver/pkg/authorization/authorizer"
+
+	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+)
+
+// Review answers one of the six kinds that are questions: they are created, get a status, and are never
+// stored. The namespace is that of the URL.
+func (g *Guard) Review(ctx context.Context, namespace string, obj kinds.Object) (kinds.Object, error) {
+	switch review := obj.(type) {
+	case *authenticationv1.SelfSubjectReview: // kubectl auth whoami
+		review.Status.UserInfo = userInfo(userOf(ctx))
+	case *authenticationv1.TokenReview:
+		if review.Spec.Token == "" {
+			return nil, apierrors.NewBadRequest("token is required for TokenReview in authentication")
+		}
+		review.Status = g.reviewToken(ctx, review.Spec)
+	case *authorizationv1.SelfSubjectAccessReview: // kubectl auth can-i
+		review.Status = g.reviewAccess(userOf(ctx), review.Spec.ResourceAttributes, review.Spec.NonResourceAttributes)
+	case *authorizationv1.SubjectAccessReview:
+		review.Status = g.reviewSubject(review.Spec)
+	case *authorizationv1.LocalSubjectAccessReview:
+		if about := review.Spec.ResourceAttributes; about == nil || about.Namespace != namespace {
+			return nil, apierrors.NewBadRequest("spec.resourceAttributes.namespace must match namespace: " + namespace)
+		}
+		review.Status = g.reviewSubject(review.Spec)
+	case *authorizationv1.SelfSubjectRulesReview: // kubectl auth can-i --list
+		if review.Spec.Namespace == "" {
+			return nil, apierrors.NewBadRequest("no namespace on request")
+		}
+		review.Status, review.Spec = g.reviewRules(userOf(ctx), review.Spec.Namespace), authorizationv1.SelfSubjectRulesReviewSpec{}
+	default:
+		return nil, fmt.Errorf("a %T is not a review", obj)
+	}
+	return obj, nil
+}
+
+func (g *Guard) reviewToken(ctx context.Context, spec authenticationv1.TokenReviewSpec) authenticationv1.TokenReviewStatus {
+	who, audiences, err := g.identifyToken(ctx, spec.Token, spec.Audiences)
+	if err != nil {
+		return authenticationv1.TokenReviewStatus{Error: err.Error()}
+	}
+	return authenticationv1.TokenReviewStatus{Authenticated: true, User: userInfo(who), Audiences: audiences}
+}
+
+func (g *Guard) reviewSubject(spec authorizationv1.SubjectAccessReviewSpec) authorizationv1.SubjectAccessReviewStatus {
+	return g.reviewAccess(&user.DefaultInfo{Name: spec.User, Groups: spec.Groups}, spec.ResourceAttributes, spec.NonResourceAttributes)
+}
+
+func (g *Guard) reviewAccess(who user.Info, resource *authorizationv1.ResourceAttributes,
+	other *authorizationv1.NonResourceAttributes) authorizationv1.SubjectAccessReviewStatus {
+	a := &authorizer.AttributesRecord{User: who}
+	if resource != nil {
+		a.ResourceRequest, a.Verb, a.Namespace, a.Name = true, resource.Verb, resource.Namespace, resource.Name
+		a.APIGroup, a.Resource, a.Subresource = resource.Group, resource.Resource, resource.Subresource
+	} else {
+		other = cmp.Or(other, &authorizationv1.NonResourceAttributes{})
+		a.Verb, a.Path = other.Verb, other.Path
+	}
+	v := g.policy.decide(a)
+	return authorizationv1.SubjectAccessReviewStatus{Allowed: v.allowed, Reason: v.reason()}
+}
+
+func (g *Guard) reviewRules(who user.Info, namespace string) authorizationv1.SubjectRulesReviewStatus {
+	status := authorizationv1.SubjectRulesReviewStatus{
+		ResourceRules: []authorizationv1.ResourceRule{}, NonResourceRules: []authorizationv1.NonResourceRule{},
+	}
+	rules, dangling := g.policy.held(who, namespace)
+	if g.policy.allowAll && g.policy.unlimited(who) {
+		rules, dangling = everything(), nil
+	}
+	for _, rule := range rules {
+		if len(rule.Resources) > 0 {
+			status.ResourceRules = append(status.ResourceRules, authorizationv1.ResourceRule{
+				Verbs: rule.Verbs, APIGroups: rule.APIGroups, Resources: rule.Resources, ResourceNames: rule.ResourceNames,
+			})
+		}
+		if len(rule.NonResourceURLs) > 0 {
+			status.NonResourceRules = append(status.NonResourceRules,
+				authorizationv1.NonResourceRule{Verbs: rule.Verbs, NonResourceURLs: rule.NonResourceURLs})
+		}
+	}
+	if len(dangling) > 0 {
+		status.EvaluationError = utilerrors.NewAggregate(dangling).Error()
+	}
+	return status
+}
+
+func userInfo(who user.Info) authenticationv1.UserInfo {
+	extra := map[string]authenticationv1.ExtraValue{}
+	for key, values := range who.GetExtra() {
+		extra[key] = values
+	}
+	return authenticationv1.UserInfo{Username: who.GetName(), UID: who.GetUID(), Groups: who.GetGroups(), Extra: extra}
+}
