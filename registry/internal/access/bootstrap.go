@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	flowcontrolv1 "k8s.io/api/flowcontrol/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apiserver/pkg/apis/flowcontrol/bootstrap"
@@ -24,10 +23,7 @@ func fairness() (objects []kinds.Object) {
 	}
 	for _, schema := range slices.Concat(bootstrap.MandatoryFlowSchemas, bootstrap.SuggestedFlowSchemas) {
 		schema = schema.DeepCopy()
-		schema.Status.Conditions = []flowcontrolv1.FlowSchemaCondition{{
-			Type: flowcontrolv1.FlowSchemaConditionDangling, Status: flowcontrolv1.ConditionFalse,
-			Reason: "Found", LastTransitionTime: metav1.Now(),
-		}}
+		markDangling(schema, false)
 		objects = append(objects, defaulted(schema))
 	}
 	return objects

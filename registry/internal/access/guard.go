@@ -30,6 +30,7 @@ type Config struct {
 
 // Guard stands in front of one server's handlers.
 type Guard struct {
+	store        *store.Store
 	certificates *certificates
 	tokens       map[string]user.Info
 	accounts     *accounts
@@ -44,6 +45,7 @@ func New(c Config) *Guard {
 		tokens[token] = authenticated(who)
 	}
 	return &Guard{
+		store:        c.Store,
 		certificates: newCertificates(c.ClientCAs),
 		tokens:       tokens,
 		accounts:     newAccounts(c.Store, c.ServiceAccountKey, cmp.Or(c.ServiceAccountIssuer, defaultIssuer)),

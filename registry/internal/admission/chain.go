@@ -64,6 +64,7 @@ func New(c Config) *Chain {
 		},
 		validating: []plugin{
 			limitResources(c.Store),
+			podSecurity(c.Store),
 			oneDefaultPriority(c.Store),
 			expandableClaim(c.Store),
 			guardSigners(c.Authorizer),
