@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 
+	"github.com/minikubeapi/minikube-api/registry/internal/callout"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/metrics"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
@@ -31,11 +32,11 @@ type Request struct {
 
 // Config is what the plugins consult.
 type Config struct {
-	Store           *store.Store
-	Catalog         func() *kinds.Catalog
-	Authorizer      authorizer.Authorizer
-	Metrics         *metrics.Metrics
-	WebhookServices map[string]string // "namespace/name" to host:port
+	Store      *store.Store
+	Catalog    func() *kinds.Catalog
+	Authorizer authorizer.Authorizer
+	Metrics    *metrics.Metrics
+	Webhooks   *callout.Client
 }
 
 // A plugin refuses a request by returning an error.
@@ -43,15 +44,17 @@ type plugin func(context.Context, *Request) error
 
 // Chain is the plugins, in the order in which they run.
 type Chain struct {
-	mutating, validating []plugin
-	store                *store.Store
+	mutating   plugin
+	validating []plugin
+	store      *store.Store
 }
 
 // New returns the chain of one server.
 func New(c Config) *Chain {
+	hooks := newWebhooks(c)
 	return &Chain{
 		store: c.Store,
-		mutating: []plugin{
+		mutating: hooks.mutateAfter(
 			namespaceLifecycle(c.Store),
 			defaultResources(c.Store),
 			taintNewNode,
@@ -61,19 +64,21 @@ func New(c Config) *Chain {
 			protectStorage,
 			applyRuntimeClass(c.Store),
 			defaultIngressClass(c.Store),
-		},
+		),
 		validating: []plugin{
 			limitResources(c.Store),
 			podSecurity(c.Store),
 			oneDefaultPriority(c.Store),
 			expandableClaim(c.Store),
 			guardSigners(c.Authorizer),
+			newPolicies(c).validate,
+			hooks.validate,
 		},
 	}
 }
 
 // Mutate runs the plugins that may change or replace r.Object.
-func (c *Chain) Mutate(ctx context.Context, r *Request) error { return run(ctx, c.mutating, r) }
+func (c *Chain) Mutate(ctx context.Context, r *Request) error { return c.mutating(ctx, r) }
 
 // Validate runs the plugins that may only refuse.
 func (c *Chain) Validate(ctx context.Context, r *Request) error { return run(ctx, c.validating, r) }

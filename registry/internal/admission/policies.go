@@ -32,7 +32,7 @@ type policies struct {
 	matcher
 	store      *store.Store
 	authorizer authorizer.Authorizer
-	bound      func() []*policy
+	bound      func() []*boundPolicy
 	failures   *prometheus.CounterVec
 }
 
@@ -41,7 +41,7 @@ func newPolicies(c Config) *policies {
 	bindings := live.NewSet[*registrationv1.ValidatingAdmissionPolicyBinding](c.Store)
 	p := &policies{
 		matcher: newMatcher(c), store: c.Store, authorizer: c.Authorizer,
-		bound: live.Derive(func() []*policy { return bind(specs.List(""), bindings.List("")) }, specs, bindings),
+		bound: live.Derive(func() []*boundPolicy { return bind(specs.List(""), bindings.List("")) }, specs, bindings),
 		failures: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "apiserver_validating_admission_policy_check_total", Help: "Checks of a policy that failed, by what followed.",
 		}, []string{"policy", "policy_binding", "enforcement_action"}),
@@ -62,7 +62,7 @@ func (p *policies) validate(ctx context.Context, r *Request) (refusal error) {
 	return refusal
 }
 
-func (p *policies) enforce(ctx context.Context, r *Request, policy *policy) (refusal error) {
+func (p *policies) enforce(ctx context.Context, r *Request, policy *boundPolicy) (refusal error) {
 	version, err := p.match(ctx, r, policy.scope)
 	var paramKind *kinds.Kind
 	if version != nil {
@@ -82,7 +82,7 @@ func (p *policies) enforce(ctx context.Context, r *Request, policy *policy) (ref
 }
 
 // evaluate runs a policy once for each parameter of one binding.
-func (p *policies) evaluate(ctx context.Context, r *Request, version *kinds.Kind, policy *policy, b binding, paramKind *kinds.Kind) (results []validating.ValidateResult, err error) {
+func (p *policies) evaluate(ctx context.Context, r *Request, version *kinds.Kind, policy *boundPolicy, b binding, paramKind *kinds.Kind) (results []validating.ValidateResult, err error) {
 	if matched, err := p.match(ctx, r, b.scope); matched == nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (p *policies) evaluate(ctx context.Context, r *Request, version *kinds.Kind
 	}
 	var namespace *corev1.Namespace
 	if r.Kind.Namespaced {
-		if namespace, err = p.namespace(r); err != nil {
+		if namespace, err = p.namespace(ctx, r); err != nil {
 			return nil, err
 		}
 	}
@@ -107,7 +107,7 @@ func (p *policies) evaluate(ctx context.Context, r *Request, version *kinds.Kind
 }
 
 // act does what the binding asks for each check that failed. With no audit log, Audit only counts.
-func (p *policies) act(ctx context.Context, r *Request, policy *policy, b binding, result validating.ValidateResult) (refusal error) {
+func (p *policies) act(ctx context.Context, r *Request, policy *boundPolicy, b binding, result validating.ValidateResult) (refusal error) {
 	for _, decision := range result.Decisions {
 		if decision.Action != validating.ActionDeny {
 			continue
@@ -167,7 +167,7 @@ func (p *policies) params(kind *kinds.Kind, ref *registrationv1.ParamRef, namesp
 }
 
 // broken returns the refusal, if any, that follows when a policy or one of its bindings cannot be run.
-func (p *policy) broken(r *Request, b *binding, cause error) error {
+func (p *boundPolicy) broken(r *Request, b *binding, cause error) error {
 	switch {
 	case cause == nil || ptr.Deref(p.Spec.FailurePolicy, "") == registrationv1.Ignore:
 		return nil
@@ -183,7 +183,7 @@ var policyCodes = map[metav1.StatusReason]int32{
 	metav1.StatusReasonRequestEntityTooLarge: http.StatusRequestEntityTooLarge,
 }
 
-func (p *policy) deny(r *Request, b *binding, reason metav1.StatusReason, why string) error {
+func (p *boundPolicy) deny(r *Request, b *binding, reason metav1.StatusReason, why string) error {
 	message := p.describe(b) + " denied request: " + why
 	err := apierrors.NewForbidden(r.Kind.GroupResource(), r.Name, errors.New(message))
 	err.ErrStatus.Reason = cmp.Or(reason, metav1.StatusReasonInvalid)
@@ -192,7 +192,7 @@ func (p *policy) deny(r *Request, b *binding, reason metav1.StatusReason, why st
 	return err
 }
 
-func (p *policy) describe(b *binding) string {
+func (p *boundPolicy) describe(b *binding) string {
 	if b == nil {
 		return fmt.Sprintf("ValidatingAdmissionPolicy '%s'", p.Name)
 	}

@@ -11,9 +11,9 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// A policy says what to check, in CEL. It does nothing until a binding says where, with which
+// boundPolicy says what to check, in CEL. A policy does nothing until a binding says where, with which
 // parameters, and what follows from a failure.
-type policy struct {
+type boundPolicy struct {
 	*registrationv1.ValidatingAdmissionPolicy
 	scope     scope
 	bindings  []binding
@@ -26,7 +26,7 @@ type binding struct {
 }
 
 // bind returns the policies that have a binding.
-func bind(specs []*registrationv1.ValidatingAdmissionPolicy, bindings []*registrationv1.ValidatingAdmissionPolicyBinding) (bound []*policy) {
+func bind(specs []*registrationv1.ValidatingAdmissionPolicy, bindings []*registrationv1.ValidatingAdmissionPolicyBinding) (bound []*boundPolicy) {
 	byPolicy := map[string][]binding{}
 	for _, b := range bindings {
 		narrower := newScope(ptr.Deref(b.Spec.MatchResources, registrationv1.MatchResources{}))
@@ -37,7 +37,7 @@ func bind(specs []*registrationv1.ValidatingAdmissionPolicy, bindings []*registr
 	}
 	for _, spec := range specs {
 		if bindings := byPolicy[spec.Name]; bindings != nil {
-			bound = append(bound, &policy{
+			bound = append(bound, &boundPolicy{
 				ValidatingAdmissionPolicy: spec, bindings: bindings,
 				scope:     newScope(ptr.Deref(spec.Spec.MatchConstraints, registrationv1.MatchResources{})),
 				validator: sync.OnceValue(func() validating.Validator { return compile(spec.Name, spec.Spec) }),

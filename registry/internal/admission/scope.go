@@ -6,7 +6,6 @@ import (
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules"
@@ -67,7 +66,7 @@ func (m matcher) match(ctx context.Context, r *Request, s scope) (*kinds.Kind, e
 	if s.namespaces.Empty() || r.Namespace == "" && !aboutNamespace(r) {
 		return version, nil
 	}
-	namespace, err := m.namespace(r)
+	namespace, err := m.namespace(ctx, r)
 	if err != nil || !s.namespaces.Matches(labels.Set(namespace.Labels)) {
 		return nil, err
 	}
@@ -102,14 +101,11 @@ func (m matcher) firstVersion(ctx context.Context, r *Request, named []registrat
 func aboutNamespace(r *Request) bool { return r.Kind.GroupResource() == corev1.Resource("namespaces") }
 
 // namespace returns the namespace that a request is in, or for a Namespace, that object as it is to be.
-func (m matcher) namespace(r *Request) (*corev1.Namespace, error) {
+func (m matcher) namespace(ctx context.Context, r *Request) (*corev1.Namespace, error) {
 	for _, obj := range []kinds.Object{r.Object, r.Old} {
 		if namespace, ok := obj.(*corev1.Namespace); ok {
 			return namespace, nil
 		}
 	}
-	if namespace, found := m.namespaces.Get("", r.Namespace); found {
-		return namespace, nil
-	}
-	return nil, apierrors.NewNotFound(corev1.Resource("namespaces"), r.Namespace)
+	return m.namespaces.Find(ctx, "", r.Namespace)
 }

@@ -26,11 +26,7 @@ func attributesOf(ctx context.Context, r *Request, version *kinds.Kind) apiadmis
 	if !found { // The server itself, emptying a CRD.
 		who = &user.DefaultInfo{Name: user.APIServerUser, Groups: []string{user.SystemPrivilegedGroup}}
 	}
-	namespace := r.Namespace
-	if aboutNamespace(r) {
-		namespace = r.Name
-	}
-	return apiadmission.NewAttributesRecord(r.Object, r.Old, bodyKind(r, version).GVK, namespace, r.Name, version.GVR(), r.Subresource,
+	return apiadmission.NewAttributesRecord(r.Object, r.Old, bodyKind(r, version).GVK, r.Namespace, r.Name, version.GVR(), r.Subresource,
 		apiadmission.Operation(r.Operation), withType(r.Options), r.DryRun, who)
 }
 
