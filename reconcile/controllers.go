@@ -4,6 +4,7 @@ import (
 	"github.com/minikubeapi/minikube-api/internal/loop"
 	"github.com/minikubeapi/minikube-api/reconcile/internal/controllers"
 	"github.com/minikubeapi/minikube-api/reconcile/internal/controllers/scheduler"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/controllers/volumes"
 )
 
 // controller is one reconciler, and the identity that it writes with.
@@ -25,6 +26,15 @@ func (c Config) all() []controller {
 		{"replicationcontroller", account + "replication-controller", controllers.ReplicationControllers},
 		{"serviceaccount", account + "service-account-controller", controllers.ServiceAccounts},
 		{"root-ca", account + "root-ca-cert-publisher", controllers.RootCA(c.RootCA)},
+		{"node-lifecycle", account + "node-controller", controllers.NodeLifecycle(c.NodeGracePeriod)},
+		{"taint-eviction", account + "node-controller", controllers.TaintEviction(c.PodEvictionDelay)},
+		{"pod-garbage-collector", account + "pod-garbage-collector", controllers.PodGarbageCollector(c.NodeGracePeriod)},
+		{"endpointslice", account + "endpointslice-controller", controllers.EndpointSlices},
+		{"endpoints", account + "endpoint-controller", controllers.Endpoints},
+		{"disruption", account + "disruption-controller", controllers.Disruption},
+		{"resource-quota", account + "resourcequota-controller", controllers.ResourceQuotas},
+		{"volume-binder", account + "persistent-volume-binder", volumes.Setup},
+		{"role-aggregation", account + "clusterrole-aggregation-controller", controllers.RoleAggregation},
 		{"scheduler", schedulerUser, scheduler.Setup},
 	}
 }

@@ -33,6 +33,10 @@ type Config struct {
 
 	// LeaseDuration is how long a standby waits for a silent leader: whole seconds, 6 by default.
 	LeaseDuration time.Duration
+	// NodeGracePeriod is how long a node may leave its Lease unrenewed before it is NotReady: 4 s by default.
+	NodeGracePeriod time.Duration
+	// PodEvictionDelay is how long a Pod with the default tolerations then stays on it: 5 s by default.
+	PodEvictionDelay time.Duration
 	// EventTTL is how long an Event is kept after it last happened: an hour by default.
 	EventTTL time.Duration
 }
@@ -60,6 +64,8 @@ func Run(ctx context.Context, c Config) error {
 	}
 	c.Identity = cmp.Or(c.Identity, string(uuid.NewUUID()))
 	c.LeaseDuration = cmp.Or(c.LeaseDuration, 6*time.Second)
+	c.NodeGracePeriod = cmp.Or(c.NodeGracePeriod, 4*time.Second)
+	c.PodEvictionDelay = cmp.Or(c.PodEvictionDelay, 5*time.Second)
 	c.EventTTL = cmp.Or(c.EventTTL, time.Hour)
 
 	programs := map[string][]controller{}

@@ -76,7 +76,8 @@ func rolesForControllers() []kinds.Object {
 		controller("endpointslice-controller", may(read, "core", "nodes pods services"), may(manage, "discovery.k8s.io", "endpointslices")),
 
 		controller("persistent-volume-binder", runs("core", "persistentvolumeclaims"), runs("core", "persistentvolumes"),
-			may("create delete", "core", "persistentvolumes"), may(read+" create", "storage.k8s.io", "storageclasses")),
+			may("create delete", "core", "persistentvolumes"), may(read, "core", "pods"),
+			may(read+" create", "storage.k8s.io", "storageclasses")),
 		controller("pvc-protection-controller", may(read+" patch update", "core", "persistentvolumeclaims"), may(read, "core", "pods")),
 		controller("pv-protection-controller", may(read+" patch update", "core", "persistentvolumes")),
 	)

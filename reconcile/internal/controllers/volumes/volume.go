@@ -1,0 +1,80 @@
+package volumes
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	storagehelper "k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
+
+	"github.com/minikubeapi/minikube-api/internal/loop"
+)
+
+const volumeProtection = "kubernetes.io/pv-protection"
+
+// provision makes a volume that already points at the claim. It is named after the claim's UID, so there is never
+// a second.
+func (b *binder) provision(ctx context.Context, claim *corev1.PersistentVolumeClaim, class *storagev1.StorageClass) error {
+	name := "pvc-" + string(claim.UID)
+	volume, err := b.Client().CoreV1().PersistentVolumes().Create(ctx, &corev1.PersistentVolume{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{storagehelper.AnnDynamicallyProvisioned: provisioner}},
+		Spec: corev1.PersistentVolumeSpec{
+			ClaimRef:                      referenceTo(claim),
+			Capacity:                      corev1.ResourceList{corev1.ResourceStorage: *claim.Spec.Resources.Requests.Storage()},
+			AccessModes:                   claim.Spec.AccessModes,
+			VolumeMode:                    claim.Spec.VolumeMode,
+			VolumeAttributesClassName:     claim.Spec.VolumeAttributesClassName,
+			StorageClassName:              class.Name,
+			PersistentVolumeReclaimPolicy: ptr.Deref(class.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete),
+			PersistentVolumeSource:        corev1.PersistentVolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: "/simulated/" + name}},
+		},
+	}, metav1.CreateOptions{})
+	if err != nil {
+		return err
+	}
+	b.Event(ctx, claim, "ProvisioningSucceeded", "Successfully provisioned volume %s", name)
+	return b.volumes.Await(ctx, volume)
+}
+
+// syncVolume keeps the volume's phase, and disposes of it when its claim has gone.
+func (b *binder) syncVolume(ctx context.Context, volume *corev1.PersistentVolume) error {
+	phase, err := b.phaseOf(ctx, volume)
+	if err != nil {
+		return err
+	}
+	client := b.Client().CoreV1().PersistentVolumes()
+	switch {
+	case phase != volume.Status.Phase:
+		volume.Status.Phase = phase
+		_, err = client.UpdateStatus(ctx, volume, metav1.UpdateOptions{})
+	case phase == corev1.VolumeBound:
+	case volume.DeletionTimestamp != nil && slices.Contains(volume.Finalizers, volumeProtection):
+		volume.Finalizers = slices.DeleteFunc(volume.Finalizers, func(name string) bool { return name == volumeProtection })
+		_, err = client.Update(ctx, volume, metav1.UpdateOptions{})
+	case volume.DeletionTimestamp == nil && phase == corev1.VolumeReleased &&
+		volume.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimDelete &&
+		volume.Annotations[storagehelper.AnnDynamicallyProvisioned] == provisioner:
+		err = client.Delete(ctx, volume.Name, *metav1.NewRVDeletionPrecondition(volume.ResourceVersion))
+	}
+	return err
+}
+
+func (b *binder) phaseOf(ctx context.Context, volume *corev1.PersistentVolume) (corev1.PersistentVolumePhase, error) {
+	ref := volume.Spec.ClaimRef
+	if ref == nil || ref.UID == "" {
+		return corev1.VolumeAvailable, nil
+	}
+	if claim, ok := b.claims.Get(loop.Key{Namespace: ref.Namespace, Name: ref.Name}); ok && boundTo(volume, claim) {
+		return corev1.VolumeBound, nil
+	}
+	// A cache's word is not enough to throw data away on.
+	claim, err := b.Client().CoreV1().PersistentVolumeClaims(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) || err == nil && !boundTo(volume, claim) {
+		return corev1.VolumeReleased, nil
+	}
+	return corev1.VolumeBound, err
+}
