@@ -12,6 +12,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/apiserver/pkg/authentication/user"
@@ -27,6 +28,8 @@ const (
 	// leeway is how long a token outlives its expiry, or the start of its Pod's deletion, since clocks differ.
 	leeway = time.Minute
 )
+
+var errInvalidated = errors.New("service account token has been invalidated")
 
 // accounts knows service accounts by their tokens. A token is a signed JWT and is stored nowhere. It
 // names objects by UID and holds only while they exist, so deleting the account revokes it.
@@ -134,11 +137,13 @@ func (a *accounts) checkObjects(ctx context.Context, c *claims) error {
 
 func stillThere[T kinds.Object](ctx context.Context, st *store.Store, namespace string, ref *reference) error {
 	obj, err := live.NewSet[T](st).Find(ctx, namespace, ref.Name)
-	if err != nil {
+	if apierrors.IsNotFound(err) {
+		return errInvalidated
+	} else if err != nil {
 		return err
 	}
 	if deleted := obj.GetDeletionTimestamp(); obj.GetUID() != ref.UID || deleted != nil && time.Since(deleted.Time) > leeway {
-		return errors.New("service account token has been invalidated")
+		return errInvalidated
 	}
 	return nil
 }

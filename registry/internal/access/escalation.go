@@ -36,11 +36,12 @@ func (g *Guard) CheckEscalation(ctx context.Context, obj, old kinds.Object) erro
 	case *rbacv1.ClusterRoleBinding:
 		resource, err = "clusterrolebindings", p.checkBinding(who, "", obj.RoleRef)
 	}
+	var missing *apierrors.StatusError
 	switch {
 	case err == nil, old != nil && onlyCollecting(obj, old):
 		return nil
-	case apierrors.IsNotFound(err):
-		return err
+	case errors.As(err, &missing): // Kubernetes gives the name of the role with the resource of the binding.
+		return apierrors.NewNotFound(rbacv1.Resource(resource), missing.ErrStatus.Details.Name)
 	}
 	return apierrors.NewForbidden(rbacv1.Resource(resource), obj.GetName(), err)
 }
@@ -72,7 +73,7 @@ func (p *policy) checkBinding(who user.Info, namespace string, role rbacv1.RoleR
 	}
 	rules, err := p.rules(role, namespace)
 	if err != nil {
-		return apierrors.NewNotFound(rbacv1.Resource(resourceOf(role)), role.Name)
+		return err
 	}
 	return p.checkHolds(who, namespace, rules)
 }
@@ -80,11 +81,9 @@ func (p *policy) checkBinding(who user.Info, namespace string, role rbacv1.RoleR
 func (p *policy) excused(who user.Info, verb, namespace string, role rbacv1.RoleRef) bool {
 	return p.decide(&authorizer.AttributesRecord{
 		User: who, Verb: verb, ResourceRequest: true,
-		APIGroup: rbacv1.GroupName, Resource: resourceOf(role), Namespace: namespace, Name: role.Name,
+		APIGroup: rbacv1.GroupName, Resource: strings.ToLower(role.Kind) + "s", Namespace: namespace, Name: role.Name,
 	}).allowed
 }
-
-func resourceOf(role rbacv1.RoleRef) string { return strings.ToLower(role.Kind) + "s" }
 
 func (p *policy) checkHolds(who user.Info, namespace string, rules []rbacv1.PolicyRule) error {
 	var permissions float64 // An int could overflow.

@@ -1,14 +1,15 @@
 package access
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 
@@ -18,8 +19,12 @@ import (
 // Review answers one of the six kinds that are questions: they are created, get a status, and are never
 // stored. The namespace is that of the URL.
 func (g *Guard) Review(ctx context.Context, namespace string, obj kinds.Object) (kinds.Object, error) {
+	if problems := checkReview(namespace, obj); len(problems) > 0 {
+		return nil, apierrors.NewInvalid(obj.GetObjectKind().GroupVersionKind().GroupKind(), "", problems)
+	}
 	switch review := obj.(type) {
 	case *authenticationv1.SelfSubjectReview: // kubectl auth whoami
+		review.CreationTimestamp = metav1.Now()
 		review.Status.UserInfo = userInfo(userOf(ctx))
 	case *authenticationv1.TokenReview:
 		if review.Spec.Token == "" {
@@ -31,9 +36,6 @@ func (g *Guard) Review(ctx context.Context, namespace string, obj kinds.Object) 
 	case *authorizationv1.SubjectAccessReview:
 		review.Status = g.reviewSubject(review.Spec)
 	case *authorizationv1.LocalSubjectAccessReview:
-		if about := review.Spec.ResourceAttributes; about == nil || about.Namespace != namespace {
-			return nil, apierrors.NewBadRequest("spec.resourceAttributes.namespace must match namespace: " + namespace)
-		}
 		review.Status = g.reviewSubject(review.Spec)
 	case *authorizationv1.SelfSubjectRulesReview: // kubectl auth can-i --list
 		if review.Spec.Namespace == "" {
@@ -44,6 +46,40 @@ func (g *Guard) Review(ctx context.Context, namespace string, obj kinds.Object) 
 		return nil, fmt.Errorf("a %T is not a review", obj)
 	}
 	return obj, nil
+}
+
+// checkReview makes sure that an access review asks one question, about somebody.
+func checkReview(namespace string, obj kinds.Object) (problems field.ErrorList) {
+	var spec authorizationv1.SubjectAccessReviewSpec
+	invalid := func(path string, value any, why string) {
+		problems = append(problems, field.Invalid(field.NewPath(path), value, why))
+	}
+	switch review := obj.(type) {
+	case *authorizationv1.SelfSubjectAccessReview:
+		spec.User, spec.ResourceAttributes, spec.NonResourceAttributes = "the caller", review.Spec.ResourceAttributes, review.Spec.NonResourceAttributes
+	case *authorizationv1.SubjectAccessReview:
+		spec = review.Spec
+	case *authorizationv1.LocalSubjectAccessReview:
+		if spec = review.Spec; spec.NonResourceAttributes != nil {
+			invalid("spec.nonResourceAttributes", spec.NonResourceAttributes, "disallowed on this kind of request")
+		} else if about := spec.ResourceAttributes; about != nil && about.Namespace != namespace {
+			invalid("spec.resourceAttributes.namespace", about.Namespace, "must match metadata.namespace")
+		}
+	default:
+		return nil
+	}
+	if spec.ResourceAttributes == nil && spec.NonResourceAttributes == nil {
+		invalid("spec.resourceAttributes", nil, "exactly one of nonResourceAttributes or resourceAttributes must be specified")
+	} else if spec.ResourceAttributes != nil && spec.NonResourceAttributes != nil {
+		invalid("spec.nonResourceAttributes", spec.NonResourceAttributes, "cannot be specified in combination with resourceAttributes")
+	}
+	if spec.User == "" && len(spec.Groups) == 0 {
+		invalid("spec.user", "", "at least one of user or group must be specified")
+	}
+	if obj.GetName() != "" {
+		invalid("metadata", obj.GetName(), "must be empty")
+	}
+	return problems
 }
 
 func (g *Guard) reviewToken(ctx context.Context, spec authenticationv1.TokenReviewSpec) authenticationv1.TokenReviewStatus {
@@ -65,7 +101,6 @@ func (g *Guard) reviewAccess(who user.Info, resource *authorizationv1.ResourceAt
 		a.ResourceRequest, a.Verb, a.Namespace, a.Name = true, resource.Verb, resource.Namespace, resource.Name
 		a.APIGroup, a.Resource, a.Subresource = resource.Group, resource.Resource, resource.Subresource
 	} else {
-		other = cmp.Or(other, &authorizationv1.NonResourceAttributes{})
 		a.Verb, a.Path = other.Verb, other.Path
 	}
 	v := g.policy.decide(a)
