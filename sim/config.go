@@ -4,7 +4,12 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/minikubeapi/minikube-api/reconcile"
 )
 
 // None is a value of [Config.Nodes], where zero means the default.
@@ -75,6 +80,16 @@ func (c Config) check() error {
 		return errors.New("a duration cannot be negative")
 	case min(c.MaxRequestsInflight, c.MaxMutatingRequestsInflight) < 0 || c.QuotaBytes < 0:
 		return errors.New("a limit cannot be negative")
+	}
+	for _, name := range c.Controllers {
+		if !slices.Contains(reconcile.Names(), name) {
+			return fmt.Errorf("no controller is called %q; there are %s", name, strings.Join(reconcile.Names(), ", "))
+		}
+	}
+	for service, address := range c.WebhookServices {
+		if _, _, err := net.SplitHostPort(address); err != nil || strings.Count(service, "/") != 1 {
+			return fmt.Errorf("a webhook's Service is mapped from namespace/name to host:port, not from %q to %q", service, address)
+		}
 	}
 	return nil
 }

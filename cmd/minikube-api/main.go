@@ -54,10 +54,12 @@ func main() {
 		os.Exit(int(status))
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "error:", terminal.Text(err.Error()))
+		complain(err)
 		os.Exit(1)
 	}
 }
+
+func complain(err error) { fmt.Fprintln(os.Stderr, "error:", terminal.Text(err.Error())) }
 
 func runCommand(args []string) error {
 	// Importing etcdctl turns this on, and a new command would then break the scripts that abbreviate an old one.

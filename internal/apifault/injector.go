@@ -28,9 +28,11 @@ type Active struct {
 
 // Summary is an Active at one moment.
 type Summary struct {
-	ID int
-	Fault
-	Fired int
+	ID     int    `json:"id"`
+	Match  string `json:"match"`
+	Effect string `json:"effect"`
+	Times  int    `json:"times"`
+	Fired  int    `json:"fired"`
 }
 
 // Add starts a fault. A watch fault strikes the open watches at once.
@@ -67,7 +69,7 @@ func (in *Injector) List() []Summary {
 	defer in.mu.Unlock()
 	summaries := make([]Summary, len(in.faults))
 	for i, a := range in.faults {
-		summaries[i] = Summary{a.ID, a.Fault, a.fired}
+		summaries[i] = Summary{a.ID, a.Match.String(), a.Effect(), a.Times, a.fired}
 	}
 	return summaries
 }

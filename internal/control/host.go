@@ -1,6 +1,9 @@
 package control
 
-import "context"
+import (
+	"context"
+	"log/slog"
+)
 
 // Host is what the minikube-api program adds to a cluster. A library may not offer these things, so they
 // reach sim.Start in its context, where no other module can put them.
@@ -11,6 +14,8 @@ type Host struct {
 	Process bool
 	// Listen is the API's address, as host:port. It is a free loopback port if empty.
 	Listen string
+	// Logger is told what every part does, at Debug level.
+	Logger *slog.Logger
 }
 
 type hostKey struct{}

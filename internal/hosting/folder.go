@@ -30,8 +30,7 @@ type Folder struct {
 // Kubeconfig is the path of the administrator's kubeconfig.
 func (f Folder) Kubeconfig() string { return filepath.Join(f.Path, "kubeconfig") }
 
-// Cache is the path of kubectl's cache.
-func (f Folder) Cache() string { return filepath.Join(f.Path, "cache") }
+func (f Folder) cache() string { return filepath.Join(f.Path, "cache") }
 
 func (f Folder) bin() string { return filepath.Join(f.Path, "bin") }
 
@@ -49,7 +48,7 @@ func Find() (Folder, error) {
 	for _, path := range findable() {
 		if folder, err := open(path); err == nil {
 			running = append(running, folder)
-			fmt.Fprintf(&choices, "\n  export %s=%s", clusterVariable, path)
+			fmt.Fprintf(&choices, "\n  export %s=%s", clusterVariable, quote(path))
 		}
 	}
 	switch len(running) {
@@ -104,20 +103,23 @@ func sweep() {
 	}
 }
 
-// fill writes the folder's files. The cluster counts as running until the returned one is closed.
-func (f Folder) fill(kubeconfig []byte) (*os.File, error) {
+// link gives this program its three names.
+func (f Folder) link() error {
 	program, err := os.Executable()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	err = errors.Join(
-		os.WriteFile(f.Kubeconfig(), kubeconfig, 0o600),
+	return errors.Join(
 		os.Mkdir(f.bin(), 0o700),
 		os.Symlink(program, filepath.Join(f.bin(), "minikube-api")),
 		os.Symlink(program, filepath.Join(f.bin(), "kubectl")),
 		os.Symlink(program, filepath.Join(f.bin(), "etcdctl")),
 	)
-	if err != nil {
+}
+
+// fill writes the folder's files. The cluster counts as running until the returned one is closed.
+func (f Folder) fill(kubeconfig []byte) (*os.File, error) {
+	if err := errors.Join(f.link(), os.WriteFile(f.Kubeconfig(), kubeconfig, 0o600)); err != nil {
 		return nil, err
 	}
 	record, err := os.OpenFile(filepath.Join(f.Path, recordFile), os.O_CREATE|os.O_WRONLY, 0o600)

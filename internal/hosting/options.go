@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -130,4 +131,15 @@ func (o Options) config() (config sim.Config, err error) {
 		}
 	}
 	return config, nil
+}
+
+// etcdctlVariables pass the same files on to etcdctl, which may run in another folder.
+func (o Options) etcdctlVariables() []string {
+	var variables []string
+	for name, file := range map[string]string{"CACERT": o.etcdTLS.TrustedCAFile, "CERT": o.etcdTLS.CertFile, "KEY": o.etcdTLS.KeyFile} {
+		if path, err := filepath.Abs(file); err == nil && file != "" {
+			variables = append(variables, "ETCDCTL_"+name+"="+path)
+		}
+	}
+	return variables
 }

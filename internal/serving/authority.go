@@ -1,6 +1,7 @@
 package serving
 
 import (
+	"crypto"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -19,28 +20,46 @@ type Authority struct {
 	Pool *x509.CertPool
 
 	certificate *x509.Certificate
-	key         *ecdsa.PrivateKey
+	key         crypto.PrivateKey
 }
 
 // Credentials are a certificate and its key, in PEM.
 type Credentials struct{ Certificate, Key []byte }
 
-// NewAuthority makes a root that lives only in memory.
-func NewAuthority() *Authority {
-	a := &Authority{key: NewKey(), Pool: x509.NewCertPool()}
+// NewRoot makes the credentials of a new Authority.
+func NewRoot() Credentials {
+	key := newKey()
 	root := valid(x509.Certificate{
 		Subject:  pkix.Name{CommonName: "minikube-api"},
 		KeyUsage: x509.KeyUsageCertSign | x509.KeyUsageDigitalSignature,
 		IsCA:     true, BasicConstraintsValid: true,
 	})
-	signed := must(x509.CreateCertificate(rand.Reader, root, root, a.key.Public(), a.key))
-	a.certificate, a.PEM = must(x509.ParseCertificate(signed)), encode("CERTIFICATE", signed)
-	a.Pool.AddCert(a.certificate)
-	return a
+	return Credentials{encode("CERTIFICATE", must(x509.CreateCertificate(rand.Reader, root, root, key.Public(), key))), encodeKey(key)}
 }
 
-// NewKey makes a private key.
-func NewKey() *ecdsa.PrivateKey { return must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)) }
+// NewAuthority returns the Authority that signs with a root.
+func NewAuthority(root Credentials) (*Authority, error) {
+	pair, err := root.Pair()
+	if err != nil {
+		return nil, err
+	}
+	certificate, err := x509.ParseCertificate(pair.Certificate[0])
+	if err != nil {
+		return nil, err
+	}
+	a := &Authority{PEM: root.Certificate, Pool: x509.NewCertPool(), certificate: certificate, key: pair.PrivateKey}
+	a.Pool.AddCert(certificate)
+	return a, nil
+}
+
+// NewKey makes a private key, in PEM.
+func NewKey() []byte { return encodeKey(newKey()) }
+
+func newKey() *ecdsa.PrivateKey { return must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)) }
+
+func encodeKey(key *ecdsa.PrivateKey) []byte {
+	return encode("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(key)))
+}
 
 // Server issues a certificate for loopback and for the given names and addresses.
 func (a *Authority) Server(hosts ...string) (Credentials, error) {
@@ -67,13 +86,13 @@ func (a *Authority) Client(user string, groups ...string) (Credentials, error) {
 }
 
 func (a *Authority) issue(template x509.Certificate) (Credentials, error) {
-	key := NewKey()
+	key := newKey()
 	template.KeyUsage = x509.KeyUsageDigitalSignature
 	signed, err := x509.CreateCertificate(rand.Reader, valid(template), a.certificate, key.Public(), a.key)
 	if err != nil {
 		return Credentials{}, err
 	}
-	return Credentials{encode("CERTIFICATE", signed), encode("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(key)))}, nil
+	return Credentials{encode("CERTIFICATE", signed), encodeKey(key)}, nil
 }
 
 // Pair returns the credentials as package tls takes them.
@@ -81,7 +100,7 @@ func (c Credentials) Pair() (tls.Certificate, error) { return tls.X509KeyPair(c.
 
 // valid starts a certificate's life an hour ago, for clocks that differ.
 func valid(template x509.Certificate) *x509.Certificate {
-	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().AddDate(1, 0, 0)
+	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().AddDate(10, 0, 0)
 	return &template
 }
 

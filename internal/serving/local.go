@@ -25,8 +25,11 @@ func NewLocal(ctx context.Context, handler http.Handler) *Local {
 	return &Local{ctx: ctx, handler: handler}
 }
 
-// Wait returns once the handlers have. Call it after the context has ended.
-func (l *Local) Wait() { l.busy.wait() }
+// Wait returns once the context has ended, and the handlers with it.
+func (l *Local) Wait() {
+	<-l.ctx.Done()
+	l.busy.wait()
+}
 
 // RoundTrip returns when the handler has finished, or has flushed the start of a stream.
 func (l *Local) RoundTrip(request *http.Request) (*http.Response, error) {

@@ -1,0 +1,138 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"k8s.io/apiserver/pkg/authentication/user"
+
+	"github.com/minikubeapi/minikube-api/internal/control"
+	"github.com/minikubeapi/minikube-api/internal/serving"
+	"github.com/minikubeapi/minikube-api/registry"
+)
+
+// APIServer is one of a cluster's API servers.
+type APIServer struct {
+	// Name is apiserver-1, apiserver-2 and so on.
+	Name string `json:"name"`
+	// URL reaches this server alone, as the Host of a [Cluster.RESTConfig].
+	URL string `json:"url"`
+	// Running is false while the server is killed.
+	Running bool `json:"running"`
+	// Stale is true while its cache is frozen.
+	Stale bool `json:"stale"`
+}
+
+// apiServer is a name and an address, which one life after another fills.
+type apiServer struct {
+	name, url string
+	life      atomic.Pointer[life] // nil while it is dead
+}
+
+// life is an API server from a start to a kill. It inherits nothing from the last one but what is in etcd.
+type life struct {
+	registry *registry.Server
+	inlet    *serving.Inlet
+	local    *serving.Local
+	tasks    *tasks
+	stale    atomic.Bool
+}
+
+// APIServers lists the API servers. The cluster's own address leads to the first that is running.
+func (c *Cluster) APIServers() []APIServer {
+	list := make([]APIServer, len(c.apiServers))
+	for i, server := range c.apiServers {
+		l := server.life.Load()
+		list[i] = APIServer{Name: server.name, URL: server.url, Running: l != nil, Stale: l != nil && l.stale.Load()}
+	}
+	return list
+}
+
+// KillAPIServer crashes an API server. Its connections break, and the requests on them get no answer.
+func (c *Cluster) KillAPIServer(name string) error {
+	return c.changeAPIServer("kill", name, true, func(server *apiServer) error { return server.life.Swap(nil).tasks.stop() })
+}
+
+// StartAPIServer brings a killed API server back on its address, with a new cache. That takes a quorum.
+func (c *Cluster) StartAPIServer(ctx context.Context, name string) error {
+	return c.changeAPIServer("start", name, false, func(server *apiServer) error { return c.bringUp(ctx, server) })
+}
+
+// FreezeAPIServer stops an API server's cache from following etcd. Its watches fall silent, reads at
+// resourceVersion=0 answer from the past, and reads that must be current fail.
+func (c *Cluster) FreezeAPIServer(name string) error { return c.setStale("freeze", name, true) }
+
+// ResumeAPIServer lets a frozen cache catch up.
+func (c *Cluster) ResumeAPIServer(name string) error { return c.setStale("resume", name, false) }
+
+func (c *Cluster) setStale(action, name string, stale bool) error {
+	return c.changeAPIServer(action, name, true, func(server *apiServer) error {
+		l := server.life.Load()
+		l.registry.FreezeCache(stale)
+		l.stale.Store(stale)
+		return nil
+	})
+}
+
+// changeAPIServer acts on a server that is running, or on one that is not.
+func (c *Cluster) changeAPIServer(action, name string, running bool, change func(*apiServer) error) error {
+	c.changing.Lock()
+	defer c.changing.Unlock()
+	i := slices.IndexFunc(c.apiServers, func(server *apiServer) bool { return server.name == name })
+	switch {
+	case c.servers.ctx.Err() != nil:
+		return errors.New("the cluster is closed")
+	case i < 0:
+		return fmt.Errorf("there is no API server %q: the cluster has %d, from apiserver-1 on", name, len(c.apiServers))
+	case running && c.apiServers[i].life.Load() == nil:
+		return fmt.Errorf("%s is not running", name)
+	case !running && c.apiServers[i].life.Load() != nil:
+		return fmt.Errorf("%s is already running", name)
+	}
+	if err := change(c.apiServers[i]); err != nil {
+		return err
+	}
+	c.narrateFault(action, name)
+	return nil
+}
+
+func (c *Cluster) bringUp(ctx context.Context, server *apiServer) error {
+	admin := &user.DefaultInfo{Name: adminUser, Groups: []string{user.SystemPrivilegedGroup}}
+	api, err := registry.New(ctx, registry.Config{
+		Etcd: c.etcd, Name: server.name, Logger: c.logger,
+		ClientCAs: c.authority.Pool, Tokens: map[string]user.Info{c.adminToken: admin}, ServiceAccountKey: c.accountKey,
+		MaxRequestsInflight: c.config.MaxRequestsInflight, MaxMutatingRequestsInflight: c.config.MaxMutatingRequestsInflight,
+		CompactionInterval: c.config.CompactionInterval, WebhookServices: c.config.WebhookServices,
+		Intercept: c.faults.Intercept(server.name),
+	})
+	if err != nil {
+		return fmt.Errorf("starting %s: %w", server.name, err)
+	}
+	l := &life{registry: api, inlet: serving.NewInlet(), tasks: newTasks(c.servers.ctx)}
+	l.local = serving.NewLocal(l.tasks.ctx, api.Handler())
+	l.tasks.run(api.Run)
+	l.tasks.run(func(ctx context.Context) error { return serving.Serve(ctx, l.inlet, c.tls, api.Handler()) })
+	l.tasks.run(func(context.Context) error {
+		l.local.Wait()
+		return nil
+	})
+	c.servers.run(func(context.Context) error {
+		<-l.tasks.ctx.Done()
+		return l.tasks.stop()
+	})
+	server.life.Store(l)
+	return nil
+}
+
+func (c *Cluster) offerAPIServers(s *control.Server) {
+	control.Handle(s, "apiserver/list", func(context.Context, struct{}) ([]APIServer, error) { return c.APIServers(), nil })
+	control.Handle(s, "apiserver/start", func(ctx context.Context, name string) (struct{}, error) {
+		return struct{}{}, c.StartAPIServer(ctx, name)
+	})
+	for action, do := range map[string]func(string) error{"kill": c.KillAPIServer, "freeze": c.FreezeAPIServer, "resume": c.ResumeAPIServer} {
+		control.Handle(s, "apiserver/"+action, func(_ context.Context, name string) (struct{}, error) { return struct{}{}, do(name) })
+	}
+}
