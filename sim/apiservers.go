@@ -11,7 +11,7 @@ import (
 
 	"github.com/minikubeapi/minikube-api/internal/control"
 	"github.com/minikubeapi/minikube-api/internal/serving"
-	"github.com/minikubeapi/minikube-api/registry"
+	registry "github.com/minikubeapi/minikube-api/sim/internal/unavailable"
 )
 
 // APIServer is one of a cluster's API servers.

@@ -89,7 +89,7 @@ func (c *Cluster) startEtcd(ctx context.Context) (err error) {
 		return nil
 	}
 	c.members, err = members.Start(ctx, members.Config{
-		Members: cmp.Or(c.config.Members, defaultMembers), Process: c.host.Process,
+		Members: c.config.Members, Process: c.host.Process,
 		DataDir: c.config.DataDir, Restore: c.config.Restore, QuotaBytes: c.config.QuotaBytes,
 		Heartbeat: c.config.HeartbeatInterval, Election: c.config.ElectionTimeout, Logger: c.logger,
 	})

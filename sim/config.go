@@ -57,10 +57,9 @@ type Config struct {
 }
 
 const (
-	defaultMembers = 3
-	defaultNodes   = 3
-	maxAPIServers  = 9
-	maxNodes       = 1000
+	defaultNodes  = 3
+	maxAPIServers = 9
+	maxNodes      = 1000
 )
 
 // check refuses what no part of the cluster would, since each knows only its own settings.
