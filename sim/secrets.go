@@ -39,13 +39,13 @@ type storedSecrets struct {
 // loadSecrets makes new ones, unless the etcd outlives this process and already has some.
 func (c *Cluster) loadSecrets(ctx context.Context) error {
 	root := serving.NewRoot()
-	stored := storedSecrets{root.Certificate, root.Key, serving.NewKey(), rand.Text()}
+	stored := storedSecrets{root.Certificate, root.Key, serving.EncodeKey(serving.NewKey()), rand.Text()}
 	if c.config.DataDir != "" || c.members == nil {
 		if err := c.agreeOn(ctx, &stored); err != nil {
 			return fmt.Errorf("reading %s from etcd at %s: %w", secretsKey, strings.Join(c.EtcdEndpoints(), ","), err)
 		}
 	}
-	authority, rootErr := serving.NewAuthority(serving.Credentials{Certificate: stored.RootCertificate, Key: stored.RootKey})
+	authority, rootErr := serving.LoadAuthority(serving.Credentials{Certificate: stored.RootCertificate, Key: stored.RootKey})
 	key, keyErr := keyutil.ParsePrivateKeyPEM(stored.ServiceAccountKey)
 	if err := errors.Join(rootErr, keyErr); err != nil {
 		return fmt.Errorf("%s in etcd is damaged: %w", secretsKey, err)

@@ -28,17 +28,20 @@ type Credentials struct{ Certificate, Key []byte }
 
 // NewRoot makes the credentials of a new Authority.
 func NewRoot() Credentials {
-	key := newKey()
+	key := NewKey()
 	root := valid(x509.Certificate{
 		Subject:  pkix.Name{CommonName: "minikube-api"},
 		KeyUsage: x509.KeyUsageCertSign | x509.KeyUsageDigitalSignature,
 		IsCA:     true, BasicConstraintsValid: true,
 	})
-	return Credentials{encode("CERTIFICATE", must(x509.CreateCertificate(rand.Reader, root, root, key.Public(), key))), encodeKey(key)}
+	return Credentials{encode("CERTIFICATE", must(x509.CreateCertificate(rand.Reader, root, root, key.Public(), key))), EncodeKey(key)}
 }
 
-// NewAuthority returns the Authority that signs with a root.
-func NewAuthority(root Credentials) (*Authority, error) {
+// NewAuthority makes one whose root lives only in memory.
+func NewAuthority() *Authority { return must(LoadAuthority(NewRoot())) }
+
+// LoadAuthority returns the Authority that signs with a root.
+func LoadAuthority(root Credentials) (*Authority, error) {
 	pair, err := root.Pair()
 	if err != nil {
 		return nil, err
@@ -52,12 +55,11 @@ func NewAuthority(root Credentials) (*Authority, error) {
 	return a, nil
 }
 
-// NewKey makes a private key, in PEM.
-func NewKey() []byte { return encodeKey(newKey()) }
+// NewKey makes a private key.
+func NewKey() *ecdsa.PrivateKey { return must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)) }
 
-func newKey() *ecdsa.PrivateKey { return must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)) }
-
-func encodeKey(key *ecdsa.PrivateKey) []byte {
+// EncodeKey returns a key from NewKey in PEM.
+func EncodeKey(key *ecdsa.PrivateKey) []byte {
 	return encode("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(key)))
 }
 
@@ -86,13 +88,13 @@ func (a *Authority) Client(user string, groups ...string) (Credentials, error) {
 }
 
 func (a *Authority) issue(template x509.Certificate) (Credentials, error) {
-	key := newKey()
+	key := NewKey()
 	template.KeyUsage = x509.KeyUsageDigitalSignature
 	signed, err := x509.CreateCertificate(rand.Reader, valid(template), a.certificate, key.Public(), a.key)
 	if err != nil {
 		return Credentials{}, err
 	}
-	return Credentials{encode("CERTIFICATE", signed), encodeKey(key)}, nil
+	return Credentials{encode("CERTIFICATE", signed), EncodeKey(key)}, nil
 }
 
 // Pair returns the credentials as package tls takes them.

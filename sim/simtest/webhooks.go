@@ -41,7 +41,7 @@ type WebhookServer struct {
 //	hooks.Wait(t)
 func LoadWebhooks(t testing.TB, cluster *sim.Cluster, paths ...string) *WebhookServer {
 	t.Helper()
-	server := &WebhookServer{Host: "127.0.0.1", CertDir: t.TempDir()}
+	server := &WebhookServer{Host: "127.0.0.1", CertDir: t.TempDir(), authority: serving.NewAuthority()}
 	if err := errors.Join(server.choosePort(), server.writeCertificate()); err != nil {
 		t.Fatalf("preparing a webhook server: %v", err)
 	}
@@ -66,10 +66,7 @@ func (s *WebhookServer) Wait(t testing.TB) {
 
 func (s *WebhookServer) address() string { return net.JoinHostPort(s.Host, strconv.Itoa(s.Port)) }
 
-func (s *WebhookServer) writeCertificate() (err error) {
-	if s.authority, err = serving.NewAuthority(serving.NewRoot()); err != nil {
-		return err
-	}
+func (s *WebhookServer) writeCertificate() error {
 	credentials, err := s.authority.Server()
 	return errors.Join(err,
 		os.WriteFile(filepath.Join(s.CertDir, "tls.crt"), credentials.Certificate, 0o600),
