@@ -48,7 +48,9 @@ func join(ctx context.Context, g *Group) (leave func()) {
 func (m *Monitor) groups() map[*Group]context.Context {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return maps.Clone(m.running)
+	groups := maps.Clone(m.running)
+	maps.DeleteFunc(groups, setAside)
+	return groups
 }
 
 // Settle waits until a Group of each name is running, and all Groups have seen every change and have nothing
