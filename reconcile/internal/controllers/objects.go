@@ -124,3 +124,8 @@ func recast[To any](from any) (to To) {
 	_ = json.Unmarshal(data, &to)
 	return to
 }
+
+// without returns the items but one, in a new slice.
+func without[T comparable](items []T, unwanted T) []T {
+	return where(items, func(item T) bool { return item != unwanted })
+}

@@ -62,7 +62,7 @@ func rolesForControllers() []kinds.Object {
 			may("update", "core", "namespaces/finalize namespaces/status")),
 		controller("service-account-controller", may("create", "core", "serviceaccounts")),
 		controller("root-ca-cert-publisher", may("create update", "core", "configmaps")),
-		controller("event-expiry-controller", may("delete", "core", "events")),
+		controller("event-expiry-controller", may("list delete", "core", "events")),
 		controller("resourcequota-controller", may(read, "*", "*"), may("update", "core", "resourcequotas/status")),
 		controller("clusterrole-aggregation-controller", may(read+" escalate patch update", rbacv1.GroupName, "clusterroles")),
 
