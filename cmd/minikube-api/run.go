@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/minikubeapi/minikube-api/internal/hosting"
+	"github.com/minikubeapi/minikube-api/internal/lesson"
+)
+
+func init() { register(groupLearn, newRunCommand) }
+
+func newRunCommand() *cobra.Command {
+	runner := lesson.Runner{Host: hosting.Start}
+	var junit string
+	var atOnce int
+	command := &cobra.Command{
+		Use:   "run LESSON|FILE...",
+		Short: "Take a lesson, on a cluster of its own",
+		Long: `Run shows a lesson, runs its commands on a cluster of its own, and checks what they print.
+Of several lessons it shows only the results.
+
+A lesson runs shell commands with your rights. Read a file that someone sends you before you run it.`,
+		Example: `  minikube-api run quorum-loss
+  minikube-api run quorum-loss --step --keep
+  minikube-api run mine.md --update
+  minikube-api run course/*.md --parallel 4 --junit results.xml`,
+		RunE: func(cmd *cobra.Command, names []string) error {
+			ctx, interactive := cmd.Context(), runner.Step || runner.Keep
+			switch {
+			case len(names) == 0:
+				return errors.New(`name a lesson or a file; "minikube-api lessons" lists the lessons`)
+			case interactive && len(names) > 1:
+				return errors.New("--step and --keep take one lesson")
+			case atOnce < 1:
+				return errors.New("--parallel must be 1 or more")
+			case interactive:
+				// Ctrl-C may now be meant for a command that the learner typed, so the runner decides.
+				interrupts := make(chan os.Signal, 1)
+				signal.Notify(interrupts, os.Interrupt)
+				untilTerminated, stop := signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM, syscall.SIGHUP)
+				defer stop()
+				ctx, runner.Interrupts = untilTerminated, interrupts
+			}
+			runner.In, runner.Out = cmd.InOrStdin(), cmd.OutOrStdout()
+			return reportLessons(runner.RunAll(ctx, names, atOnce), junit)
+		},
+	}
+	flags := command.Flags()
+	flags.BoolVar(&runner.Step, "step", false, "pause before each command, and take commands of your own")
+	flags.BoolVar(&runner.Keep, "keep", false, "leave the cluster up afterwards, until Ctrl-C")
+	flags.BoolVar(&runner.Update, "update", false, "rewrite the file with what its commands print")
+	flags.StringVar(&junit, "junit", "", "also write the results to `FILE` as JUnit XML")
+	flags.IntVar(&atOnce, "parallel", 1, "run `N` lessons at once")
+	return command
+}
+
+func reportLessons(results []lesson.Result, junit string) error {
+	if junit != "" {
+		if err := lesson.WriteJUnit(junit, results); err != nil {
+			return err
+		}
+	}
+	if lesson.Failures(results) > 0 {
+		return exitStatus(1)
+	}
+	return nil
+}
