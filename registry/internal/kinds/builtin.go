@@ -41,6 +41,9 @@ var builtin = sync.OnceValue(func() *Catalog {
 // For returns the built-in kind whose objects have the Go type T, such as *corev1.Pod, or nil if there is none.
 func For[T Object]() *Kind { return byGoType()[reflect.TypeFor[T]()] }
 
+// Of is For, given an object.
+func Of(obj Object) *Kind { return byGoType()[reflect.TypeOf(obj)] }
+
 var byGoType = sync.OnceValue(func() map[reflect.Type]*Kind {
 	kinds := map[reflect.Type]*Kind{}
 	for _, kind := range Builtin().All() {

@@ -24,7 +24,11 @@ const (
 	AsDiscovery    = "APIGroupDiscoveryList"
 )
 
-var encodings = []string{runtime.ContentTypeJSON, runtime.ContentTypeYAML, runtime.ContentTypeProtobuf}
+// Magic begins every protobuf body.
+const Magic = "k8s\x00"
+
+// Encodings are the media types of a whole object.
+var Encodings = []string{runtime.ContentTypeJSON, runtime.ContentTypeYAML, runtime.ContentTypeProtobuf}
 
 // Format is what a client and the server have agreed on.
 type Format struct {
@@ -58,12 +62,12 @@ func Negotiate(r *http.Request, offer Offer) (Format, error) {
 		}
 	}
 	return Format{}, Failure(http.StatusNotAcceptable, metav1.StatusReasonNotAcceptable,
-		"only the following media types are accepted: "+strings.Join(encodings, ", "))
+		"only the following media types are accepted: "+strings.Join(Encodings, ", "))
 }
 
 func (o Offer) has(f Format) bool {
 	switch {
-	case !slices.Contains(encodings, f.MediaType), o.Stream && f.MediaType == runtime.ContentTypeYAML:
+	case !slices.Contains(Encodings, f.MediaType), o.Stream && f.MediaType == runtime.ContentTypeYAML:
 		return false
 	case f.As.Empty():
 		return !o.JSONOnly || !f.Protobuf()
@@ -106,10 +110,9 @@ func (f Format) Marshal(obj runtime.Object) ([]byte, error) {
 
 // Envelope wraps a protobuf message, which does not say what it is, in a magic number and its kind.
 func Envelope(gvk schema.GroupVersionKind, message []byte) []byte {
-	const magic = "k8s\x00"
 	unknown := runtime.Unknown{TypeMeta: runtime.TypeMeta{APIVersion: gvk.GroupVersion().String(), Kind: gvk.Kind}, Raw: message}
-	data := make([]byte, len(magic)+unknown.Size())
-	_, _ = unknown.MarshalToSizedBuffer(data[copy(data, magic):]) // The buffer has the size that it asked for.
+	data := make([]byte, len(Magic)+unknown.Size())
+	_, _ = unknown.MarshalToSizedBuffer(data[copy(data, Magic):]) // The buffer has the size that it asked for.
 	return data
 }
 

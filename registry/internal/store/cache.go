@@ -120,14 +120,15 @@ func (c *cache) replace(entries []*Entry, revision int64) {
 	c.advanced.fire()
 }
 
-// apply moves the cache forward by some whole revisions, unless it is frozen.
+// apply moves the cache forward by some whole revisions, unless it is frozen. It fills in what each event replaced.
 func (c *cache) apply(events []Event, revision int64) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.frozen {
 		return false
 	}
-	for _, event := range events {
+	for i := range events {
+		event := &events[i]
 		key := event.Entry.Key
 		if event.Deleted {
 			last, found := c.entries.Delete(item{key: key})
@@ -139,7 +140,7 @@ func (c *cache) apply(events []Event, revision int64) bool {
 			last, _ := c.entries.ReplaceOrInsert(item{key, event.Entry})
 			event.Previous = last.entry
 		}
-		c.folder(key).remember(event)
+		c.folder(key).remember(*event)
 	}
 	c.revision = revision
 	c.advanced.fire()

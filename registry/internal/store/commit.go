@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
@@ -24,6 +25,11 @@ type Op struct {
 // not as expected the error is a *Conflict. It gives the cache a moment to see the write, so that a
 // new role, namespace or CRD holds for the very next request.
 func (s *Store) Commit(ctx context.Context, ops ...Op) (int64, error) {
+	// etcd takes up to 100 ms to notice a watch that begins behind it, so the very first write lets the watch go first.
+	select {
+	case <-s.watching:
+	case <-time.After(attemptTime):
+	}
 	revision, err := s.commit(ctx, ops)
 	if err == nil {
 		_ = s.Await(ctx, revision, cacheTime) // The write stands, however far behind the cache is.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"log/slog"
 	"strings"
 	"sync"
 	"time"
@@ -64,13 +65,19 @@ func (s *Store) watch(ctx context.Context) (compacted bool) {
 	guard.Go(func() { s.awaitStall(ctx); cancel() })
 
 	// Every key is watched, not just ours: a write to any of them moves the revision that readers wait for.
-	for answer := range s.etcd.Watch(ctx, "", clientv3.WithPrefix(), clientv3.WithRev(s.Revision()+1)) {
+	for answer := range s.etcd.Watch(ctx, "", clientv3.WithPrefix(), clientv3.WithRev(s.Revision()+1), clientv3.WithCreatedNotify()) {
+		s.nowWatching()
 		if answer.Err() != nil {
 			return answer.CompactRevision != 0
 		}
-		if n := len(answer.Events); n > 0 && !s.cache.apply(s.events(answer.Events), answer.Events[n-1].Kv.ModRevision) {
+		if len(answer.Events) == 0 {
+			continue
+		}
+		events := s.events(answer.Events)
+		if !s.cache.apply(events, answer.Events[len(answer.Events)-1].Kv.ModRevision) {
 			break
 		}
+		s.narrate(ctx, events)
 	}
 	return false
 }
@@ -89,6 +96,21 @@ func (s *Store) events(changes []*clientv3.Event) []Event {
 		}
 	}
 	return events
+}
+
+func (s *Store) narrate(ctx context.Context, events []Event) {
+	if !s.logger.Enabled(ctx, slog.LevelDebug) {
+		return
+	}
+	for _, event := range events {
+		change := "MODIFIED"
+		if event.Deleted {
+			change = "DELETED"
+		} else if event.Previous == nil {
+			change = "ADDED"
+		}
+		s.logger.DebugContext(ctx, "event", "key", event.Entry.Key, "revision", event.Entry.Revision, "type", change)
+	}
 }
 
 // awaitStall returns when etcd is ahead and the cache has stood still. A watch on a member that hangs

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -34,18 +35,25 @@ type Store struct {
 	cache    *cache
 	receipts receipts
 	rounds   rounds
+	logger   *slog.Logger
 	stopped  chan struct{}
+
+	watching    chan struct{} // closed once the first watch is open
+	nowWatching func()
 }
 
 // Open fills the cache from etcd. The name must differ from that of any other server on the same etcd.
-func Open(ctx context.Context, etcd *clientv3.Client, name string) (*Store, error) {
+func Open(ctx context.Context, etcd *clientv3.Client, name string, logger *slog.Logger) (*Store, error) {
 	s := &Store{
 		etcd:     etcd,
 		cache:    newCache(),
 		receipts: receipts{prefix: receiptPrefix + name + "/", run: rand.Text()[:8]},
 		rounds:   rounds{wanted: make(chan struct{}, 1)},
+		logger:   logger,
 		stopped:  make(chan struct{}),
+		watching: make(chan struct{}),
 	}
+	s.nowWatching = sync.OnceFunc(func() { close(s.watching) })
 	if err := s.load(ctx); err != nil {
 		return nil, fmt.Errorf("reading etcd: %w", err)
 	}

@@ -1,0 +1,122 @@
+package httpapi
+
+import (
+	"context"
+	"encoding/binary"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/utils/ptr"
+
+	"github.com/minikubeapi/minikube-api/registry/internal/respond"
+	"github.com/minikubeapi/minikube-api/registry/internal/verbs"
+)
+
+// A watch that names no timeout lasts from one to two times this. The spread keeps clients from all returning at once.
+const watchTime = 30 * time.Minute
+
+// watch is one response that does not end, with an event after each change.
+func (a *api) watch(w http.ResponseWriter, r *http.Request, t verbs.Target) error {
+	out, err := negotiate(r, t.Kind, respond.AsMetadata)
+	if err != nil {
+		return err
+	}
+	options, err := listOptions(r)
+	if err != nil {
+		return err
+	}
+	if t.Name != "" { // The old form of URL, /watch/…/NAME.
+		options.FieldSelector = fields.OneTermEqualSelector("metadata.name", t.Name)
+	}
+	watcher, err := a.Verbs.Watch(r.Context(), t, options)
+	if err != nil {
+		return err
+	}
+	timeout := time.Duration(ptr.Deref(options.TimeoutSeconds, 0)) * time.Second
+	if timeout <= 0 {
+		timeout = watchTime + rand.N(watchTime)
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), timeout)
+	defer cancel()
+
+	s := &stream{output: out, w: w}
+	w.Header().Set("Content-Type", s.contentType())
+	w.WriteHeader(http.StatusOK)
+	// The status line has gone, so from here on a failure can only be an event.
+	if err := verbs.Recover(func() error { return watcher.Run(ctx, s.send) }); err != nil && ctx.Err() == nil {
+		status, _ := out.Marshal(respond.Status(err)) // A Status can always be encoded.
+		_ = s.flush(s.appendFrame(nil, watch.Error, status))
+	}
+	return nil
+}
+
+type stream struct {
+	*output
+	w http.ResponseWriter
+}
+
+func (s *stream) contentType() string {
+	if s.Protobuf() {
+		return s.MediaType + ";stream=watch"
+	}
+	return s.MediaType
+}
+
+// send writes events that came together at one go, so a busy watch costs few packets.
+func (s *stream) send(events []verbs.Event) (err error) {
+	var buf, object []byte
+	for _, event := range events {
+		if event.Item != nil {
+			object, err = s.appendItem(object[:0], event.Item)
+		} else {
+			object, err = s.appendBookmark(object[:0], event)
+		}
+		if err != nil {
+			return err
+		}
+		s.headless = true
+		if buf = s.appendFrame(buf, event.Type, object); len(buf) >= chunkSize {
+			if err := s.flush(buf); err != nil {
+				return err
+			}
+			buf = buf[:0]
+		}
+	}
+	return s.flush(buf)
+}
+
+// appendBookmark encodes an object with nothing in it but a resourceVersion.
+func (s *stream) appendBookmark(buf []byte, event verbs.Event) ([]byte, error) {
+	empty := s.kind.Codec.New()
+	empty.SetResourceVersion(strconv.FormatInt(event.Revision, 10))
+	if event.EndsInitial {
+		empty.SetAnnotations(map[string]string{metav1.InitialEventsAnnotationKey: "true"})
+	}
+	if s.As.Kind == respond.AsTable {
+		s.kind.Codec.Default(empty) // The columns are made for objects that have their defaults.
+	}
+	return s.appendObject(buf, empty)
+}
+
+// appendFrame marks where an event ends: by a new line in JSON, and in protobuf by its length beforehand.
+func (s *stream) appendFrame(buf []byte, eventType watch.EventType, object []byte) []byte {
+	if s.Protobuf() {
+		message, _ := (&metav1.WatchEvent{Type: string(eventType), Object: runtime.RawExtension{Raw: object}}).Marshal()
+		return append(binary.BigEndian.AppendUint32(buf, uint32(len(message))), message...)
+	}
+	buf = append(append(append(buf, `{"type":"`...), eventType...), `","object":`...)
+	return append(append(buf, object...), "}\n"...)
+}
+
+func (s *stream) flush(buf []byte) error {
+	if _, err := s.w.Write(buf); err != nil {
+		return err
+	}
+	return http.NewResponseController(s.w).Flush()
+}

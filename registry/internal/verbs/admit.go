@@ -1,0 +1,56 @@
+package verbs
+
+import (
+	"context"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/minikubeapi/minikube-api/registry/internal/admission"
+	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+)
+
+func (t Target) request(operation admissionv1.Operation, obj, old kinds.Object, options runtime.Object, dryRun bool) *admission.Request {
+	r := &admission.Request{
+		Operation: operation, Kind: t.Kind, Subresource: t.Subresource, Namespace: t.Namespace, Name: t.Name,
+		Object: obj, Old: old, Options: options, DryRun: dryRun,
+	}
+	if r.Name == "" {
+		r.Name = obj.GetName()
+	}
+	if t.Kind == kinds.For[*corev1.Namespace]() {
+		r.Namespace = r.Name
+	}
+	return r
+}
+
+// mutate lets admission change the object, and fills in the defaults of whatever it added.
+func (v *Verbs) mutate(ctx context.Context, t Target, r *admission.Request) (kinds.Object, error) {
+	if err := v.Admission.Mutate(ctx, r); err != nil {
+		return nil, err
+	}
+	t.View().Codec.Default(r.Object)
+	return r.Object, t.placeInNamespace(r.Object)
+}
+
+// invalid turns what validation found into a 422, or into nil.
+func invalid(kind *kinds.Kind, name string, errs field.ErrorList) error {
+	if len(errs) == 0 {
+		return nil
+	}
+	return apierrors.NewInvalid(kind.GVK.GroupKind(), name, errs)
+}
+
+// check runs the last stages before a commit, none of which changes the object.
+func (v *Verbs) check(ctx context.Context, t Target, r *admission.Request, obj, old kinds.Object) error {
+	if err := invalid(t.Kind, obj.GetName(), t.rules().Validate(ctx, obj, old)); err != nil {
+		return err
+	}
+	if err := v.Guard.CheckEscalation(ctx, obj, old); err != nil {
+		return err
+	}
+	return v.Admission.Validate(ctx, r)
+}

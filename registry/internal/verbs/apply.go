@@ -1,0 +1,61 @@
+package verbs
+
+import (
+	"context"
+	"encoding/json"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	kjson "sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
+
+	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+)
+
+// apply is server-side apply. The body is all that its sender has an opinion on. The sender comes to own those
+// fields, loses the ones that it owned and left out, and is refused if it would change a field that another owns.
+// So managedFields does the job of the last applied file, for any number of writers.
+func (v *Verbs) apply(ctx context.Context, w *Write) (Result, error) {
+	wanted, err := w.parseIntent(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	manager, err := w.fieldManager()
+	if err != nil {
+		return Result{}, err
+	}
+	return v.modify(ctx, w, true, func(old kinds.Object) (kinds.Object, error) {
+		merged, err := manager.Apply(old, wanted.DeepCopy(), w.Manager, w.Force)
+		if err != nil {
+			return nil, err
+		}
+		return merged.(kinds.Object), w.place(merged.(kinds.Object))
+	})
+}
+
+// parseIntent reads the body without a Go type, which could not tell a field left out from one set to zero.
+func (w *Write) parseIntent(ctx context.Context) (*unstructured.Unstructured, error) {
+	body, duplicate := w.Body, error(nil)
+	if !json.Valid(body) { // Most clients send JSON, which is YAML too, and far quicker to read.
+		var err error
+		if body, err = yaml.YAMLToJSON(w.Body); err != nil {
+			return nil, apierrors.NewBadRequest("error decoding YAML: " + err.Error())
+		}
+		_, duplicate = yaml.YAMLToJSONStrict(w.Body)
+	}
+	wanted := &unstructured.Unstructured{Object: map[string]any{}}
+	doubts, err := kjson.UnmarshalStrict(body, &wanted.Object)
+	if err != nil {
+		return nil, apierrors.NewBadRequest("error decoding YAML: " + err.Error())
+	}
+	if duplicate != nil {
+		doubts = append(doubts, duplicate)
+	}
+	if len(doubts) > 0 {
+		if err := w.forgive(ctx, runtime.NewStrictDecodingError(doubts)); err != nil {
+			return nil, apierrors.NewBadRequest("error strict decoding YAML: " + err.Error())
+		}
+	}
+	return wanted, nil
+}

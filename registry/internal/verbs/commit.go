@@ -1,0 +1,158 @@
+package verbs
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/minikubeapi/minikube-api/registry/internal/admission"
+	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+	"github.com/minikubeapi/minikube-api/registry/internal/live"
+	"github.com/minikubeapi/minikube-api/registry/internal/store"
+)
+
+// catchUpTime is how long a request waits for the cache to reach a revision that it needs.
+const catchUpTime = 3 * time.Second
+
+// A change is a write that has passed every check, and lacks only etcd's consent.
+type change struct {
+	Target
+	obj     kinds.Object
+	remove  bool
+	with    []store.Op         // other keys that change in the same transaction
+	request *admission.Request // what quota is charged for, if anything
+	dryRun  bool
+}
+
+// A plan works out the change to make to the stored object, which is nil if there is none. It may be run many times.
+type plan func(old kinds.Object) (*change, error)
+
+// guarded is optimistic concurrency: no lock is taken, and whoever loses a race plans again.
+func (v *Verbs) guarded(ctx context.Context, t Target, plan plan) (Result, error) {
+	// The cache is nearly always right, and the commit will tell if it is not.
+	current, confirmed := v.Store.Cached(t.key()), false
+	for {
+		result, err := v.attempt(ctx, t, current, plan)
+		if conflict, lost := errors.AsType[*store.Conflict](err); lost {
+			if conflict.Key == t.key() {
+				current, confirmed = conflict.Current, true
+			}
+			continue
+		}
+		if confirmed || result.Revision != 0 || errors.Is(err, store.ErrNoQuorum) || errors.Is(err, store.ErrOutcomeUnknown) {
+			return result, err
+		}
+		// A refusal, or "nothing to do", never reached etcd, and so far rests on the cache's word alone.
+		latest, unconfirmed := v.Store.Get(ctx, t.key())
+		if unconfirmed != nil {
+			return Result{}, unconfirmed
+		}
+		if revisionOf(latest) == revisionOf(current) {
+			return result, err
+		}
+		current, confirmed = latest, true
+	}
+}
+
+func (v *Verbs) attempt(ctx context.Context, t Target, current *store.Entry, plan plan) (Result, error) {
+	var old kinds.Object
+	if current != nil {
+		var err error
+		if old, err = live.Decode(ctx, t.Kind, current); err != nil {
+			return Result{}, err
+		}
+	}
+	c, err := plan(old)
+	if err != nil {
+		return Result{}, err
+	}
+	return v.commit(ctx, c, current)
+}
+
+func revisionOf(entry *store.Entry) int64 {
+	if entry == nil {
+		return 0
+	}
+	return entry.Revision
+}
+
+// commit makes the change if the key still holds current, and otherwise returns a *store.Conflict.
+func (v *Verbs) commit(ctx context.Context, c *change, current *store.Entry) (result Result, err error) {
+	op := store.Op{Key: c.key(), Revision: revisionOf(current)}
+	if !c.remove {
+		if op.Value, err = encode(ctx, c.Kind, c.obj); err != nil {
+			return Result{}, err
+		}
+	}
+	result = Result{Object: c.obj, Created: current == nil, Removed: c.remove}
+	if current == nil || !bytes.Equal(op.Value, current.Value) {
+		if result.Revision, err = v.transact(ctx, c, op); err != nil {
+			return Result{}, err
+		}
+	}
+	if result.Revision != 0 {
+		v.afterWrite(ctx, c.Target)
+	}
+	if c.Kind.Custom && !c.remove {
+		// The storage version may hold less than was sent, and the answer should not pretend otherwise.
+		if stored, err := live.Decode(ctx, c.Kind, &store.Entry{Key: op.Key, Value: op.Value}); err == nil {
+			result.Object = stored
+		}
+	}
+	result.Object.SetResourceVersion(formatRevision(max(result.Revision, op.Revision)))
+	return result, nil
+}
+
+// transact sends the object, its claims and its quota charges to etcd as one.
+func (v *Verbs) transact(ctx context.Context, c *change, op store.Op) (int64, error) {
+	for {
+		var charges []store.Op
+		if c.request != nil {
+			var err error
+			if charges, err = v.Admission.Charge(ctx, c.request); err != nil {
+				return 0, err
+			}
+		}
+		if c.dryRun {
+			return 0, v.rehearse(ctx, op)
+		}
+		revision, err := v.Store.Commit(ctx, slices.Concat([]store.Op{op}, c.with, charges)...)
+		conflict, lost := errors.AsType[*store.Conflict](err)
+		if !lost || conflict.Key == op.Key {
+			return revision, err
+		}
+		// The other keys were read from the cache, so another try is pointless until it has caught up.
+		if err := v.Store.Await(ctx, conflict.Revision, catchUpTime); err != nil {
+			return 0, err
+		}
+		if !slices.ContainsFunc(charges, func(charge store.Op) bool { return charge.Key == conflict.Key }) {
+			return 0, conflict
+		}
+	}
+}
+
+// rehearse fails as the commit would, and writes nothing.
+func (v *Verbs) rehearse(ctx context.Context, op store.Op) error {
+	latest, err := v.Store.Get(ctx, op.Key)
+	if err == nil && revisionOf(latest) != op.Revision {
+		return &store.Conflict{Key: op.Key, Current: latest}
+	}
+	return err
+}
+
+// encode leaves out the resourceVersion, which is etcd's to give, and is kept beside the value.
+func encode(ctx context.Context, kind *kinds.Kind, obj kinds.Object) ([]byte, error) {
+	defer obj.SetResourceVersion(obj.GetResourceVersion())
+	obj.SetResourceVersion("")
+	return kind.Codec.Store(ctx, obj)
+}
+
+func formatRevision(revision int64) string {
+	if revision == 0 {
+		return ""
+	}
+	return strconv.FormatInt(revision, 10)
+}

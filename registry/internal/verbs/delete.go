@@ -1,0 +1,129 @@
+package verbs
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+	admissionv1 "k8s.io/api/admission/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apiserver/pkg/authentication/user"
+	"k8s.io/apiserver/pkg/endpoints/request"
+
+	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+)
+
+// collectionWorkers is how many objects of a collection are deleted at once.
+const collectionWorkers = 8
+
+// Delete removes an object, or marks it for deletion if something must happen first.
+func (v *Verbs) Delete(ctx context.Context, t Target, options *metav1.DeleteOptions) (Result, error) {
+	return v.delete(ctx, t, func(old kinds.Object) (*change, error) {
+		request := t.request(admissionv1.Delete, nil, old, options, len(options.DryRun) > 0)
+		if err := v.Admission.Mutate(ctx, request); err != nil {
+			return nil, err
+		}
+		if err := v.Admission.Validate(ctx, request); err != nil {
+			return nil, err
+		}
+		return v.planDelete(t, old, options)
+	})
+}
+
+// delete runs a plan on an object that exists. A Pod is marked even if it has no grace period, so that its
+// watchers always see it terminate, and then takes a second write to remove.
+func (v *Verbs) delete(ctx context.Context, t Target, plan plan) (Result, error) {
+	marked, err := v.guarded(ctx, t, func(old kinds.Object) (*change, error) {
+		if old == nil {
+			return nil, t.notFound()
+		}
+		return plan(old)
+	})
+	if err != nil || marked.Removed || marked.Revision == 0 || !removable(marked.Object) {
+		return marked, err
+	}
+	removed, err := v.guarded(ctx, t, func(old kinds.Object) (*change, error) {
+		if old == nil || old.GetUID() != marked.Object.GetUID() {
+			return nil, t.notFound()
+		}
+		return &change{Target: t, obj: old, remove: removable(old)}, nil
+	})
+	if apierrors.IsNotFound(err) { // Its node was quicker.
+		return marked, nil
+	}
+	return removed, err
+}
+
+func (v *Verbs) planDelete(t Target, obj kinds.Object, options *metav1.DeleteOptions) (*change, error) {
+	if err := t.checkPreconditions(obj, options.Preconditions); err != nil {
+		return nil, err
+	}
+	c := &change{Target: t, obj: obj, dryRun: len(options.DryRun) > 0}
+	setPropagation(t.Kind, obj, options)
+	if c.remove = !mark(obj, options); c.remove {
+		c.with = v.release(obj)
+	}
+	return c, nil
+}
+
+// checkPreconditions lets a client delete the object that it saw, and not a newer one of the same name.
+func (t Target) checkPreconditions(obj kinds.Object, want *metav1.Preconditions) error {
+	switch {
+	case want == nil:
+	case want.UID != nil && *want.UID != obj.GetUID():
+		return t.conflict(fmt.Errorf("the UID in the precondition (%s) does not match the UID in record (%s). "+
+			"The object might have been deleted and then recreated", *want.UID, obj.GetUID()))
+	case want.ResourceVersion != nil && *want.ResourceVersion != obj.GetResourceVersion():
+		return t.conflict(fmt.Errorf("the ResourceVersion in the precondition (%s) does not match the ResourceVersion in record (%s). "+
+			"The object might have been modified", *want.ResourceVersion, obj.GetResourceVersion()))
+	}
+	return nil
+}
+
+// DeleteCollection deletes what a list finds, one object at a time and so not atomically, and returns that list.
+func (v *Verbs) DeleteCollection(ctx context.Context, t Target, which *internalversion.ListOptions, options *metav1.DeleteOptions) (*List, error) {
+	list, err := v.List(ctx, t, which)
+	if err != nil {
+		return nil, err
+	}
+	var workers errgroup.Group
+	workers.SetLimit(collectionWorkers)
+	for _, item := range list.Items {
+		if ctx.Err() != nil {
+			break
+		}
+		one := Target{Kind: t.Kind}
+		one.Namespace, one.Name = nameOf(t.Kind, item.Key)
+		workers.Go(func() error {
+			return Recover(func() error {
+				if _, err := v.Delete(ctx, one, options); !apierrors.IsNotFound(err) {
+					return err
+				}
+				return nil
+			})
+		})
+	}
+	if err := workers.Wait(); err != nil {
+		return nil, err
+	}
+	return list, ctx.Err()
+}
+
+// DeleteAll deletes every object of a kind on the server's own behalf, as it must before their CRD can go.
+func (v *Verbs) DeleteAll(ctx context.Context, kind *kinds.Kind) error {
+	ctx = request.WithUser(ctx, &user.DefaultInfo{Name: user.APIServerUser, Groups: []string{user.SystemPrivilegedGroup}})
+	_, err := v.DeleteCollection(ctx, Target{Kind: kind}, &internalversion.ListOptions{}, &metav1.DeleteOptions{})
+	return err
+}
+
+// Recover turns a panic into an error, so that a fault in one request does not end the program that hosts the server.
+func Recover(do func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = apierrors.NewInternalError(fmt.Errorf("panic: %v", cause))
+		}
+	}()
+	return do()
+}

@@ -1,0 +1,54 @@
+package verbs
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/managedfields"
+
+	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+)
+
+func (w *Write) fieldManager() (*managedfields.FieldManager, error) {
+	if w.Subresource == "scale" {
+		return w.View().FieldManager()
+	}
+	return w.rules().FieldManager()
+}
+
+// trackOwners notes in obj's managedFields that this writer now owns each field that differs from old.
+// Every write does so, or a later apply could not tell whose value it is about to overwrite.
+func (w *Write) trackOwners(obj, old kinds.Object) (kinds.Object, error) {
+	manager, err := w.fieldManager()
+	if err != nil {
+		return nil, err
+	}
+	tracked, err := manager.Update(old, obj, w.Manager)
+	if err != nil {
+		// The object does not fit its schema, which validation will explain better.
+		obj.SetManagedFields(old.GetManagedFields())
+		return obj, nil
+	}
+	return tracked.(kinds.Object), nil
+}
+
+// keepTimesIfUnchanged undoes new timestamps in managedFields if nothing else is new. A field that a default
+// or a webhook puts back looks like a change when owners are tracked, and would cause a write each time.
+func keepTimesIfUnchanged(obj, old kinds.Object) {
+	owners, oldOwners := obj.GetManagedFields(), old.GetManagedFields()
+	if len(owners) != len(oldOwners) {
+		return
+	}
+	for _, owner := range owners {
+		if !slices.ContainsFunc(oldOwners, func(was metav1.ManagedFieldsEntry) bool {
+			was.Time = owner.Time
+			return equality.Semantic.DeepEqual(&owner, &was)
+		}) {
+			return
+		}
+	}
+	if obj.SetManagedFields(oldOwners); !equality.Semantic.DeepEqual(obj, old) {
+		obj.SetManagedFields(owners)
+	}
+}
