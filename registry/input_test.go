@@ -1,0 +1,113 @@
+package registry_test
+
+import (
+	"net/url"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/minikubeapi/minikube-api/registry"
+	"github.com/minikubeapi/minikube-api/registry/internal/apitest"
+)
+
+func TestWrongURLs(t *testing.T) {
+	play(t, start(t),
+		step{"GET", "/nothing", "", "", 404, "Status"},
+		step{"GET", "/apis/nothing/v1", "", "", 404, ""},
+		step{"GET", "/api/v1/gadgets", "", "", 404, ""},
+		step{"GET", "/api/v1/services/kubernetes", "", "", 404, ""},
+		step{"GET", "/api/v1/namespaces/default/nodes", "", "", 404, ""},
+		step{"GET", services + "/kubernetes/scale", "", "", 404, ""},
+		step{"GET", services + "/kubernetes/status/more", "", "", 404, ""},
+		step{"GET", "/api/v1/namespaces//services", "", "", 404, ""},
+		step{"GET", services + "/..", "", "", 400, ""},
+		step{"GET", services + "/kubernetes/proxy/x", "", "", 400, "simulated"},
+		step{"POST", services + "/kubernetes", "", "{}", 405, ""},
+		step{"PUT", services, "", "{}", 405, ""},
+		step{"DELETE", "/api/v1/services", "", "", 405, ""},
+		step{"DELETE", "/api/v1/namespaces", "", "", 405, ""},
+		step{"GET", "/apis/authentication.k8s.io/v1/tokenreviews", "", "", 405, ""},
+		step{"GET", services + "?resourceVersion=x", "", "", 422, ""},
+		step{"GET", services + "?labelSelector=a+in+b", "", "", 400, ""},
+	)
+}
+
+func TestCostlyBodiesAreRefused(t *testing.T) {
+	laughs := "a: &a [" + strings.Repeat("x", 1000) + "]\n"
+	for _, name := range "bcdefghij" {
+		laughs += string(name) + ": &" + string(name) + " [" + strings.Repeat("*"+string(name-1)+",", 9) + "]\n"
+	}
+	var nested []byte
+	for range 2000 {
+		nested = protowire.AppendBytes([]byte{0x12}, nested)
+	}
+	operations := func(op string, n int) string { return "[" + strings.Repeat(op+",", n) + op + "]" }
+	const a, yaml = configMaps + "/a", "application/yaml"
+	play(t, start(t),
+		step{"POST", configMaps, "", `{"metadata":{"name":"a"},"data":{"k":"` + strings.Repeat("[", 2000) + `"}}`, 201, ""},
+		step{"POST", configMaps, "", strings.Repeat(" ", 3<<20) + named("b"), 413, ""},
+		step{"POST", configMaps, "", strings.Repeat("[", 1<<20), 400, "levels deep"},
+		step{"POST", configMaps, yaml, strings.Repeat("- ", 5000), 400, "levels deep"},
+		step{"POST", configMaps, "application/vnd.kubernetes.protobuf", "k8s\x00" + string(nested), 400, "levels deep"},
+		step{"POST", configMaps, yaml, laughs, 413, "aliases"},
+		step{"POST", configMaps, yaml, "a: &a [*a]", 400, ""},
+		step{"PATCH", a + "?fieldManager=m", apply, laughs, 413, "aliases"},
+		step{"DELETE", a, yaml, laughs, 413, "aliases"},
+		step{"PATCH", a, jsonPatch, operations(`{"op":"remove","path":"/x"}`, 10_000), 413, "operations"},
+		step{"PATCH", a, jsonPatch, `[{"op":"add","path":"/x","value":[1]},` + operations(`{"op":"copy","from":"/x","path":"/x/-"}`, 60)[1:], 422, "limit"},
+	)
+}
+
+func TestUnknownFields(t *testing.T) {
+	s := start(t)
+	const body = `{"metadata":{"name":"a"},"datum":1}`
+	for validation, want := range map[string]string{"": `299 - "unknown field \"datum\""`, "Ignore": ""} {
+		created := play(t, s, step{"POST", configMaps + "?dryRun=All&fieldValidation=" + validation, "", body, 201, "!datum"})
+		if got := created.Header.Get("Warning"); got != want {
+			t.Errorf("with fieldValidation=%s the warning is %q", validation, got)
+		}
+	}
+	play(t, s, step{"POST", configMaps + "?fieldValidation=Strict", "", body, 400, "strict decoding error"})
+}
+
+func TestAnUndecodableValueTakesNothingElseDown(t *testing.T) {
+	s := start(t)
+	const key = "/registry/configmaps/default/bad"
+	for _, key := range []string{key, "/registry/clusterroles/bad", "/registry/apiextensions.k8s.io/customresourcedefinitions/bad", "/registry/x"} {
+		if _, err := s.Etcd.Put(t.Context(), key, "{rubbish"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, s := range []*apitest.Server{s, apitest.New(t, registry.Config{Etcd: s.Etcd})} {
+		list := play(t, s,
+			step{"PATCH", configMaps + "/good?fieldManager=m&dryRun=All", apply, `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"good"}}`, 201, ""},
+			step{"GET", configMaps + "/bad", "", "", 500, key},
+			step{"GET", configMaps, "", "", 200, `"items":[]`})
+		if warning := list.Header.Get("Warning"); !strings.Contains(warning, key) {
+			t.Errorf("the list's warning is %q", warning)
+		}
+	}
+}
+
+// FuzzRequests looks for a request that makes the server panic, which it would report as such.
+func FuzzRequests(f *testing.F) {
+	s := apitest.New(f, registry.Config{})
+	s.Do("POST", deployments, deployment)
+	types := []string{"application/json", "application/yaml", "application/vnd.kubernetes.protobuf", merge, strategic, jsonPatch, apply}
+	for i, body := range []string{deployment, "a: &a {b: *a}", "k8s\x00\x0a\x00\x12\x02\x0a\x00", `null`, `{"spec":{"$patch":"replace"}}`, `[{"op":"add","path":""}]`, deployment} {
+		f.Add(uint8(i), body)
+	}
+	f.Fuzz(func(t *testing.T, which uint8, body string) {
+		contentType := types[int(which)%len(types)]
+		for _, r := range [][2]string{{"POST", ""}, {"PUT", "/web"}, {"PATCH", "/web"}, {"PATCH", "/web/scale"}, {"DELETE", "/web"}, {"GET", ""}} {
+			query := url.Values{"dryRun": {"All"}, "fieldManager": {"m"}}
+			if r[0] == "GET" {
+				query.Set([]string{"continue", "fieldSelector", "labelSelector"}[which%3], body)
+			}
+			if got := s.Do(r[0], deployments+r[1]+"?"+query.Encode(), body, "Content-Type", contentType); got.Code == 500 && strings.Contains(got.Body, "panic: ") {
+				t.Errorf("%s as %s: %s", r, contentType, got.Body)
+			}
+		}
+	})
+}
