@@ -20,7 +20,7 @@ func TestWrongURLs(t *testing.T) {
 		step{"GET", "/api/v1/namespaces/default/nodes", "", "", 404, ""},
 		step{"GET", services + "/kubernetes/scale", "", "", 404, ""},
 		step{"GET", services + "/kubernetes/status/more", "", "", 404, ""},
-		step{"GET", "/api/v1/namespaces//services", "", "", 404, ""},
+		step{"GET", services + "//status", "", "", 404, ""},
 		step{"GET", services + "/..", "", "", 400, ""},
 		step{"GET", services + "/kubernetes/proxy/x", "", "", 400, "simulated"},
 		step{"POST", services + "/kubernetes", "", "{}", 405, ""},
@@ -105,7 +105,7 @@ func FuzzRequests(f *testing.F) {
 			if r[0] == "GET" {
 				query.Set([]string{"continue", "fieldSelector", "labelSelector"}[which%3], body)
 			}
-			if got := s.Do(r[0], deployments+r[1]+"?"+query.Encode(), body, "Content-Type", contentType); got.Code == 500 && strings.Contains(got.Body, "panic: ") {
+			if got := s.In(t).Do(r[0], deployments+r[1]+"?"+query.Encode(), body, "Content-Type", contentType); got.Code == 500 && strings.Contains(got.Body, "panic: ") {
 				t.Errorf("%s as %s: %s", r, contentType, got.Body)
 			}
 		}

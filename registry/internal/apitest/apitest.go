@@ -74,6 +74,13 @@ func New(t testing.TB, c registry.Config) *Server {
 	return s
 }
 
+// In returns the server for use in a subtest.
+func (s *Server) In(t testing.TB) *Server {
+	inner := *s
+	inner.t = t
+	return &inner
+}
+
 // Response is an answer that has been read to its end.
 type Response struct {
 	Code   int

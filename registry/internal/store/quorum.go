@@ -41,7 +41,7 @@ func insist(ctx context.Context, each time.Duration, attempt func(context.Contex
 
 // passing reports whether an error is about the state of the cluster, not about the request.
 func passing(err error) bool {
-	if err == nil {
+	if err == nil || errors.As(err, new(*Conflict)) {
 		return false
 	}
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) || neverProposed(err) {
