@@ -40,7 +40,7 @@ func (c Config) all() []controller {
 		{"endpointslice", account + "endpointslice-controller", controllers.EndpointSlices},
 		{"endpoints", account + "endpoint-controller", controllers.Endpoints},
 		{"disruption", account + "disruption-controller", controllers.Disruption},
-		{"resource-quota", account + "resourcequota-controller", controllers.ResourceQuotas},
+		{"resourcequota", account + "resourcequota-controller", controllers.ResourceQuotas},
 		{"volume-binder", account + "persistent-volume-binder", volumes.Setup},
 		{"role-aggregation", account + "clusterrole-aggregation-controller", controllers.RoleAggregation},
 		{"scheduler", schedulerUser, scheduler.Setup},

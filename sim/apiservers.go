@@ -106,7 +106,7 @@ func (c *Cluster) bringUp(ctx context.Context, server *apiServer) error {
 		ClientCAs: c.authority.Pool, Tokens: map[string]user.Info{c.adminToken: admin}, ServiceAccountKey: c.accountKey,
 		MaxRequestsInflight: c.config.MaxRequestsInflight, MaxMutatingRequestsInflight: c.config.MaxMutatingRequestsInflight,
 		CompactionInterval: c.config.CompactionInterval, WebhookServices: c.config.WebhookServices,
-		Intercept: c.faults.Intercept(server.name),
+		Intercept: c.faults.Intercept(server.name), PodLogs: c.podLogs,
 	})
 	if err != nil {
 		return fmt.Errorf("starting %s: %w", server.name, err)

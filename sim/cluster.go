@@ -8,13 +8,17 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
 
 	"github.com/minikubeapi/minikube-api/internal/apifault"
 	"github.com/minikubeapi/minikube-api/internal/control"
+	"github.com/minikubeapi/minikube-api/internal/loop"
+	"github.com/minikubeapi/minikube-api/internal/managers"
 	"github.com/minikubeapi/minikube-api/internal/members"
+	"github.com/minikubeapi/minikube-api/internal/nodes"
 )
 
 // Cluster is a running control plane. Its methods may be called from any goroutine.
@@ -29,6 +33,10 @@ type Cluster struct {
 	secrets
 	front
 	faults apifault.Injector
+
+	fleet    atomic.Pointer[nodes.Fleet]
+	managers *managers.Pair // nil if there are no controllers
+	monitor  loop.Monitor
 
 	servers *tasks // the API servers and their addresses
 	clients *tasks // the controllers and the nodes
@@ -51,6 +59,8 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 		c.startEtcd,
 		c.loadSecrets,
 		c.startAPIServers,
+		c.startNodes,
+		c.startManagers,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, c.Close())
@@ -112,6 +122,8 @@ func (c *Cluster) offer(s *control.Server) {
 	control.Handle(s, "etcd/endpoints", func(context.Context, struct{}) ([]string, error) { return c.EtcdEndpoints(), nil })
 	c.offerAPIServers(s)
 	c.offerFaults(s)
+	c.offerNodes(s)
+	c.offerManagers(s)
 }
 
 func (c *Cluster) narrateFault(action, target string) {

@@ -46,6 +46,11 @@ type Config struct {
 	CompactionInterval time.Duration
 	// LeaseDuration is how long a standby controller manager waits for a silent leader: 6 s by default.
 	LeaseDuration time.Duration
+	// NodeGracePeriod is how long a node may be silent before it is NotReady: 4 s by default, and 4 s for every
+	// 25 nodes in a larger cluster. Nodes renew their Leases four times as often.
+	NodeGracePeriod time.Duration
+	// PodEvictionDelay is how long a Pod with the default tolerations then stays on it: 5 s by default.
+	PodEvictionDelay time.Duration
 	// EventTTL is how long an Event is kept: an hour by default.
 	EventTTL time.Duration
 
@@ -57,9 +62,10 @@ type Config struct {
 }
 
 const (
-	defaultNodes  = 3
-	maxAPIServers = 9
-	maxNodes      = 1000
+	defaultNodes       = 3
+	minNodeGracePeriod = 100 * time.Millisecond
+	maxAPIServers      = 9
+	maxNodes           = 1000
 )
 
 // check refuses what no part of the cluster would, since each knows only its own settings.
@@ -75,8 +81,12 @@ func (c Config) check() error {
 		return errors.New("an existing etcd has its own members, data directory, snapshots, quota and timings: leave those unset")
 	case len(c.EtcdServers) == 0 && c.EtcdTLS != nil:
 		return errors.New("TLS settings are for an existing etcd, and none is named")
-	case min(c.HeartbeatInterval, c.ElectionTimeout, c.CompactionInterval, c.LeaseDuration, c.EventTTL) < 0:
+	case min(c.HeartbeatInterval, c.ElectionTimeout, c.CompactionInterval, c.LeaseDuration, c.PodEvictionDelay, c.EventTTL) < 0:
 		return errors.New("a duration cannot be negative")
+	case c.LeaseDuration%time.Second != 0:
+		return fmt.Errorf("a Lease lasts a whole number of seconds, not %v", c.LeaseDuration)
+	case c.NodeGracePeriod != 0 && c.NodeGracePeriod < minNodeGracePeriod:
+		return fmt.Errorf("a node's grace period is at least %v, not %v", minNodeGracePeriod, c.NodeGracePeriod)
 	case min(c.MaxRequestsInflight, c.MaxMutatingRequestsInflight) < 0 || c.QuotaBytes < 0:
 		return errors.New("a limit cannot be negative")
 	}

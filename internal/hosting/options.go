@@ -47,6 +47,8 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.DurationVar(&o.ElectionTimeout, "election-timeout", o.ElectionTimeout, "silence after which an etcd follower stands for election (default 1s)")
 	flags.DurationVar(&o.CompactionInterval, "etcd-compaction-interval", o.CompactionInterval, "time between compactions of etcd's history (default 5m)")
 	flags.DurationVar(&o.LeaseDuration, "lease-duration", o.LeaseDuration, "silence after which the standby controller manager takes over (default 6s)")
+	flags.DurationVar(&o.NodeGracePeriod, "node-grace-period", o.NodeGracePeriod, "silence after which a node is NotReady (default 4s, more past 25 nodes)")
+	flags.DurationVar(&o.PodEvictionDelay, "pod-eviction-delay", o.PodEvictionDelay, "time from then until its Pods are evicted (default 5s)")
 	flags.DurationVar(&o.EventTTL, "event-ttl", o.EventTTL, "how long an Event is kept (default 1h)")
 
 	flags.Func("max-requests-inflight", "`N` reads that an API server works on at once (default 400)", positive(&o.MaxRequestsInflight))
