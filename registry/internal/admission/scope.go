@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules"
+	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/utils/ptr"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
@@ -54,6 +55,9 @@ func newMatcher(c Config) matcher { return matcher{c.Catalog, live.NewSet[*corev
 
 // match returns the version in which the scope's owner expects to see the request, or nil if it does not.
 func (m matcher) match(ctx context.Context, r *Request, s scope) (*kinds.Kind, error) {
+	if _, fromClient := request.RequestInfoFrom(ctx); !fromClient {
+		return nil, nil // The server is emptying a deleted CRD, whose operator and webhooks have often gone already.
+	}
 	selected := func(obj kinds.Object) bool { return obj != nil && s.objects.Matches(labels.Set(obj.GetLabels())) }
 	// The old object counts too, or taking a label off would be a way out.
 	if !s.objects.Empty() && !selected(r.Object) && !selected(r.Old) {

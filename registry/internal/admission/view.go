@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	apiadmission "k8s.io/apiserver/pkg/admission"
-	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/cel/environment"
 	"k8s.io/apiserver/pkg/endpoints/request"
 
@@ -22,10 +21,7 @@ var celEnvironment = sync.OnceValue(func() *environment.EnvSet {
 
 // attributesOf describes a request to Kubernetes' libraries, as if it had been sent to the given version.
 func attributesOf(ctx context.Context, r *Request, version *kinds.Kind) apiadmission.Attributes {
-	who, found := request.UserFrom(ctx)
-	if !found { // The server itself, emptying a CRD.
-		who = &user.DefaultInfo{Name: user.APIServerUser, Groups: []string{user.SystemPrivilegedGroup}}
-	}
+	who, _ := request.UserFrom(ctx)
 	return apiadmission.NewAttributesRecord(r.Object, r.Old, bodyKind(r, version).GVK, r.Namespace, r.Name, version.GVR(), r.Subresource,
 		apiadmission.Operation(r.Operation), withType(r.Options), r.DryRun, who)
 }
