@@ -3,10 +3,10 @@ package members
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"go.etcd.io/etcd/client/pkg/v3/fileutil"
 	"go.etcd.io/etcd/client/pkg/v3/types"
+	"go.etcd.io/etcd/server/v3/etcdserver/api/rafthttp"
 	"go.etcd.io/etcd/server/v3/storage/backend"
 	"go.etcd.io/etcd/server/v3/storage/datadir"
 	"go.etcd.io/etcd/server/v3/storage/schema"
@@ -51,7 +51,7 @@ func rewriteDatabase(path string, moved []*member) error {
 	})
 }
 
-// announceAddresses puts the new addresses in the log too, after any old ones that a member may replay.
+// announceAddresses puts the new addresses in the log too, which is where a later newcomer learns them.
 func (c *Cluster) announceAddresses(ctx context.Context, moved []*member) error {
 	for _, m := range moved {
 		err := c.insist(ctx, func(ctx context.Context) error {
@@ -65,15 +65,17 @@ func (c *Cluster) announceAddresses(ctx context.Context, moved []*member) error 
 	return nil
 }
 
-// insist repeats a change of members that does no harm twice. Raft silently drops one that comes while
-// another is pending, or before a new leader has caught up.
-func (c *Cluster) insist(ctx context.Context, attempt func(context.Context) error) error {
-	for limit := 250 * time.Millisecond; ; limit = min(2*limit, 4*time.Second) {
-		try, cancel := context.WithTimeout(ctx, limit)
-		err := attempt(try)
-		cancel()
-		if err == nil || !c.Status(ctx, 0).Quorum || !sleep(ctx, 10*time.Millisecond) {
-			return err
-		}
-	}
+// pinned keeps a member from following old addresses, which it meets again when it replays its log.
+type pinned struct {
+	*rafthttp.Transport
+	addresses map[uint64]string
 }
+
+func (p pinned) AddPeer(id types.ID, urls []string) {
+	if url, known := p.addresses[uint64(id)]; known {
+		urls = []string{url}
+	}
+	p.Transport.AddPeer(id, urls)
+}
+
+func (p pinned) UpdatePeer(types.ID, []string) {}

@@ -184,6 +184,9 @@ func (c *Cluster) Close() error {
 	}
 	stops.Wait()
 	c.running.Wait()
+	for _, m := range c.members() {
+		forgetMetrics(m)
+	}
 	return c.dir.close()
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"math"
 	"reflect"
@@ -12,29 +11,35 @@ import (
 	"time"
 
 	"go.etcd.io/etcd/server/v3/etcdserver"
+	"go.etcd.io/etcd/server/v3/etcdserver/api/rafthttp"
 	"go.etcd.io/raft/v3"
 )
 
 // raftParts is what etcd keeps to itself. What it does export misleads when there is no quorum: its
 // term is that of the last applied entry, and it has no word for a candidate.
 type raftParts struct {
-	node  raft.Node
-	log   *raft.MemoryStorage
-	clock *time.Ticker
+	node      raft.Node
+	log       *raft.MemoryStorage
+	clock     *time.Ticker
+	transport *rafthttp.Transporter
 }
 
-func findRaftParts(etcd *etcdserver.EtcdServer) (parts raftParts, err error) {
-	err = errors.Join(private(etcd, "Node", &parts.node), private(etcd, "raftStorage", &parts.log), private(etcd, "ticker", &parts.clock))
-	return parts, err
+func findRaftParts(etcd *etcdserver.EtcdServer) (raftParts, error) {
+	node, log := private[raft.Node](etcd, "Node"), private[*raft.MemoryStorage](etcd, "raftStorage")
+	clock, transport := private[*time.Ticker](etcd, "ticker"), private[rafthttp.Transporter](etcd, "transport")
+	if node == nil || log == nil || clock == nil || transport == nil {
+		return raftParts{}, errors.New("this version of go.etcd.io/etcd/server is not supported: its Raft node has other fields")
+	}
+	return raftParts{*node, *log, *clock, transport}, nil
 }
 
-func private[T any](etcd *etcdserver.EtcdServer, name string, into *T) error {
+// private returns the address of a field of etcd's Raft node, or nil.
+func private[T any](etcd *etcdserver.EtcdServer, name string) *T {
 	field := reflect.ValueOf(etcd).Elem().FieldByName("r").FieldByName(name)
 	if !field.IsValid() || field.Type() != reflect.TypeFor[T]() {
-		return fmt.Errorf("this version of etcd is not supported: its Raft node has no field %s", name)
+		return nil
 	}
-	*into = *(*T)(field.Addr().UnsafePointer())
-	return nil
+	return (*T)(field.Addr().UnsafePointer())
 }
 
 // A view is what one member knows.

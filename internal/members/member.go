@@ -43,8 +43,8 @@ type member struct {
 	life                 atomic.Pointer[life]
 	failure              atomic.Pointer[error] // why it is down, if nobody asked for that
 	lastSeen             atomic.Pointer[view]
-	latest               *life // kept so that the next engine can wait for this one's end
-	joining              map[string]string
+	latest               *life             // kept so that the next engine can wait for this one's end
+	joining              map[string]string // its first peers, if it was added later
 }
 
 // A life is an engine, from its start to its end.
@@ -140,11 +140,14 @@ func (c *Cluster) newEngine(ctx context.Context, m *member) (engine, uint64, err
 	}
 	settings := settings{
 		Name: m.name, Dir: m.dir, ClientURL: m.clientPort.url(), PeerURL: m.peerPort.url(),
-		Peers: m.joining, Join: m.joining != nil, Sync: c.config.DataDir != "" && !c.config.NoSync,
+		Peers: m.joining, Addresses: map[uint64]string{}, Join: m.joining != nil, Sync: c.config.DataDir != "" && !c.config.NoSync,
 		Heartbeat: c.config.Heartbeat, Election: c.config.Election, QuotaBytes: c.config.QuotaBytes,
 	}
 	if !settings.Join {
 		settings.Peers = c.peerURLs()
+	}
+	for _, peer := range c.members() {
+		settings.Addresses[peer.id.Load()] = peer.peerPort.url()
 	}
 	if c.config.Process {
 		return startProcess(ctx, settings)

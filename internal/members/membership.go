@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
@@ -173,6 +174,7 @@ func (c *Cluster) relieve(ctx context.Context, m *member, others []*member) erro
 // forget drops all that is left of a member.
 func (c *Cluster) forget(m *member) error {
 	c.dismiss(m)
+	forgetMetrics(m)
 	c.network.alter(bothWays([]*member{m}, c.members()), mend)
 	roster := c.those(func(other *member) bool { return other != m })
 	c.roster.Store(&roster)
@@ -187,4 +189,17 @@ func ignoreGone(err error) error {
 		return nil
 	}
 	return err
+}
+
+// insist repeats a change of members that does no harm twice. Raft silently drops one that comes while
+// another is pending, or before a new leader has caught up.
+func (c *Cluster) insist(ctx context.Context, attempt func(context.Context) error) error {
+	for limit := 250 * time.Millisecond; ; limit = min(2*limit, 4*time.Second) {
+		try, cancel := context.WithTimeout(ctx, limit)
+		err := attempt(try)
+		cancel()
+		if err == nil || !c.Status(ctx, 0).Quorum || !sleep(ctx, 10*time.Millisecond) {
+			return err
+		}
+	}
 }

@@ -1,13 +1,16 @@
 package members
 
 import (
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	dto "github.com/prometheus/client_model/go"
+	"go.etcd.io/etcd/client/pkg/v3/types"
 	"go.etcd.io/raft/v3"
 )
 
@@ -44,4 +47,38 @@ func oneIf(condition bool) float64 {
 		return 1
 	}
 	return 0
+}
+
+type series interface{ DeletePartialMatch(prometheus.Labels) int }
+
+// seriesByMember finds the metrics that etcd labels with a member's ID and never cleans up. The only
+// way to get one from the registry is to offer it a twin.
+var seriesByMember = sync.OnceValue(func() (found []series) {
+	for _, twin := range [][]string{
+		{"etcd_server_id", "Server or member ID in hexadecimal format. 1 for 'server_id' label with current ID.", "server_id"},
+		{"etcd_network_known_peers", "The current number of known peers.", "Local", "Remote"},
+		{"etcd_network_active_peers", "The current number of active peer connections.", "Local", "Remote"},
+		{"etcd_network_disconnected_peers_total", "The total number of disconnected peers.", "Local", "Remote"},
+		{"etcd_network_peer_sent_bytes_total", "The total number of bytes sent to peers.", "To"},
+		{"etcd_network_peer_sent_failures_total", "The total number of send failures from peers.", "To"},
+		{"etcd_network_peer_round_trip_time_seconds", "Round-Trip-Time histogram between peers", "To"},
+		{"etcd_network_peer_received_bytes_total", "The total number of bytes received from peers.", "From"},
+		{"etcd_network_peer_received_failures_total", "The total number of receive failures from peers.", "From"},
+	} {
+		offer := prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: twin[0], Help: twin[1]}, twin[2:])
+		if original, ok := errors.AsType[prometheus.AlreadyRegisteredError](prometheus.Register(offer)); ok {
+			found = append(found, original.ExistingCollector.(series))
+		}
+	}
+	return found
+})
+
+// forgetMetrics keeps a program that starts many clusters from growing by 14 kB with each.
+func forgetMetrics(m *member) {
+	id := types.ID(m.id.Load()).String()
+	for _, series := range seriesByMember() {
+		for _, label := range []string{"server_id", "Local", "Remote", "To", "From"} {
+			series.DeletePartialMatch(prometheus.Labels{label: id})
+		}
+	}
 }

@@ -46,7 +46,7 @@ func startProcess(ctx context.Context, settings settings) (engine, uint64, error
 		}
 		return nil, 0, errors.New(hello.Error)
 	}
-	p.url = &url.URL{Scheme: "http", Host: hello.Address}
+	p.url = &url.URL{Scheme: "http", Host: hello.Address, Path: "/"}
 	return p, hello.ID, nil
 }
 
@@ -100,16 +100,16 @@ func (p *process) pid() int        { return p.cmd.Process.Pid }
 func (p *process) leading() uint64 { return p.term.Load() }
 
 func (p *process) inspect(ctx context.Context, tail int) (v view, err error) {
-	err = p.ask(ctx, fmt.Sprint("/inspect?tail=", tail), &v)
+	err = p.ask(ctx, fmt.Sprint("inspect?tail=", tail), &v)
 	return v, err
 }
 
 func (p *process) campaign(ctx context.Context) {
-	_ = p.ask(ctx, "/campaign", new(any)) // If it fails, the election comes in its own time.
+	_ = p.ask(ctx, "campaign", new(any)) // If it fails, the election comes in its own time.
 }
 
-func (p *process) ask(ctx context.Context, path string, answer any) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.url.String()+path, nil)
+func (p *process) ask(ctx context.Context, query string, answer any) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.url.String()+query, nil)
 	if err != nil {
 		return err
 	}

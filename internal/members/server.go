@@ -12,6 +12,7 @@ import (
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/server/v3/etcdserver"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/etcdhttp"
+	"go.etcd.io/etcd/server/v3/etcdserver/api/rafthttp"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/v3rpc"
 	"go.etcd.io/raft/v3"
 	"go.etcd.io/raft/v3/raftpb"
@@ -46,12 +47,13 @@ func startServer(settings settings) (engine, uint64, error) {
 		if s.etcd, err = etcdserver.NewServer(config); err != nil {
 			return err
 		}
-		s.raft, err = findRaftParts(s.etcd)
-		s.etcd.Start()
-		if err != nil {
-			s.etcd.HardStop()
+		if s.raft, err = findRaftParts(s.etcd); err != nil {
+			s.etcd.Cleanup()
+			return err
 		}
-		return err
+		*s.raft.transport = pinned{(*s.raft.transport).(*rafthttp.Transport), settings.Addresses}
+		s.etcd.Start()
+		return nil
 	})
 	if err != nil {
 		return nil, 0, err

@@ -23,6 +23,7 @@ type settings struct {
 	Name, Dir           string
 	ClientURL, PeerURL  string
 	Peers               map[string]string // read only on a first start
+	Addresses           map[uint64]string // where the members that have run before are now
 	Join                bool              // the peers are already a cluster
 	Sync                bool
 	Heartbeat, Election time.Duration

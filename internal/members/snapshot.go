@@ -1,7 +1,9 @@
 package members
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -18,8 +20,8 @@ import (
 // snapshot has; the jump puts all of those in the compacted past, so that it must list again.
 const revisionJump = 1_000_000_000
 
-// Snapshot writes the database of the running member that has applied the most. It needs no quorum.
-func (c *Cluster) Snapshot(ctx context.Context, w io.Writer) error {
+// snapshot copies the database of the running member that has applied the most.
+func (c *Cluster) snapshot(ctx context.Context, w io.Writer) error {
 	var source *life
 	var applied uint64
 	for _, m := range c.members() {
@@ -45,13 +47,22 @@ func (c *Cluster) Snapshot(ctx context.Context, w io.Writer) error {
 	return nil
 }
 
-// SaveSnapshot writes a Snapshot to a file, which is replaced only by a whole one.
+// SaveSnapshot writes a snapshot to a file, which is replaced only by a whole one. It needs no quorum.
 func (c *Cluster) SaveSnapshot(ctx context.Context, path string) error {
-	return replaceFile(path, true, func(file *os.File) error { return c.Snapshot(ctx, file) })
+	err := c.change(ctx, func(ctx context.Context) error {
+		return replaceFile(path, true, func(file *os.File) error { return c.snapshot(ctx, file) })
+	})
+	if err != nil {
+		return fmt.Errorf("cannot save %s: %w", path, err)
+	}
+	return nil
 }
 
 // restore fills every member's directory from a snapshot file, or none of them.
 func (c *Cluster) restore(path string) error {
+	if err := verify(path); err != nil {
+		return fmt.Errorf("cannot restore %s: %w", path, err)
+	}
 	shrinkLogFiles()
 	var peers []string
 	for name, url := range c.peerURLs() {
@@ -75,6 +86,32 @@ func (c *Cluster) restore(path string) error {
 			}
 			return fmt.Errorf("cannot restore %s: %w", path, err)
 		}
+	}
+	return nil
+}
+
+// verify checks the SHA-256 that ends a snapshot. etcd does too, but only after it has made a copy.
+func verify(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	hash, stated := sha256.New(), make([]byte, sha256.Size)
+	if size := info.Size() - sha256.Size; info.Mode().IsRegular() && size > 0 {
+		if _, err := io.CopyN(hash, file, size); err != nil {
+			return err
+		}
+		if _, err := io.ReadFull(file, stated); err != nil {
+			return err
+		}
+	}
+	if !bytes.Equal(hash.Sum(nil), stated) {
+		return errors.New("it is damaged, or not an etcd snapshot: it does not end with its own checksum")
 	}
 	return nil
 }
