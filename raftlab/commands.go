@@ -69,7 +69,7 @@ func (l *Lab) perform(words []string) (string, error) {
 		return "", err
 	}
 	l.script = append(l.script, strings.Join(words, " "))
-	return l.narrate(l.events[known:]), nil
+	return narrate(l.events[known:]), nil
 }
 
 func (l *Lab) back(args []string) (string, error) {

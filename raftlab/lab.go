@@ -59,6 +59,7 @@ func (l *Lab) reset(config Config) {
 // the others. Semicolons separate commands, and # starts a comment. A command that fails changes nothing.
 func (l *Lab) Do(line string) (string, error) {
 	var said strings.Builder
+	known := len(l.script)
 	line, _, _ = strings.Cut(line, "#")
 	for text := range strings.SplitSeq(line, ";") {
 		if words := strings.Fields(text); len(words) > 0 {
@@ -68,6 +69,9 @@ func (l *Lab) Do(line string) (string, error) {
 			}
 			said.WriteString(answer)
 		}
+	}
+	if said.Len() == 0 && len(l.script) > known {
+		return narrate([]Event{{Tick: l.now, Text: "nothing of note"}}), nil
 	}
 	return said.String(), nil
 }

@@ -73,7 +73,7 @@ func TestRandomRunsAreSafe(t *testing.T) {
 	}
 	for seed := range uint64(*runs) {
 		l := wander(t, seed, false)
-		story := l.narrate(l.events)
+		story := narrate(l.events)
 		if len(l.safety.violations) > 0 || strings.Contains(story, "panics") {
 			t.Fatalf("seed %d:\n%s\n%s", seed, strings.Join(l.State().Script, "\n"), story)
 		}
@@ -140,7 +140,7 @@ func TestTheFirstToTimeOutCanWin(t *testing.T) {
 		}
 		do(t, l, fmt.Sprintf("tick %d; settle", first.Timer))
 		if leader, err := l.find("leader"); err != nil || leader.String() != first.Name {
-			t.Fatalf("seed %d: want %s to lead, after:\n%s", seed, first.Name, l.narrate(l.events))
+			t.Fatalf("seed %d: want %s to lead, after:\n%s", seed, first.Name, narrate(l.events))
 		}
 	}
 }

@@ -12,10 +12,7 @@ import (
 // shownEntries is how much of the end of the logs fits across a screen.
 const shownEntries = 12
 
-func (l *Lab) narrate(events []Event) string {
-	if len(events) == 0 {
-		events = []Event{{Tick: l.now, Text: "nothing of note"}}
-	}
+func narrate(events []Event) string {
 	var said strings.Builder
 	for _, event := range events {
 		fmt.Fprintf(&said, "t=%-3d %s\n", event.Tick, event.Text)

@@ -13,7 +13,10 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-const defaultTimeout = time.Minute
+const (
+	defaultTimeout  = time.Minute
+	maxCommandLines = 500
+)
 
 // Parse reads a lesson, and checks all that can be checked without running it.
 func Parse(path string, data []byte) (l *Lesson, err error) {
@@ -53,7 +56,7 @@ func (l *Lesson) commands() (all []*command) {
 	return all
 }
 
-// A fence is a block of code, with the words that follow its opening backticks.
+// A fence is a block of code, with the words that follow its opening backticks, or one empty word.
 type fence struct {
 	line  int
 	words []string
@@ -64,10 +67,14 @@ func fences(lines []string) (found []fence) {
 	page := []byte(strings.Join(lines, "\n") + "\n")
 	line, counted := 1, 0
 	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(page)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if block, ok := node.(*ast.FencedCodeBlock); ok && entering && block.Info != nil {
-			line += bytes.Count(page[counted:block.Info.Segment.Start], []byte("\n"))
-			counted = block.Info.Segment.Start
-			found = append(found, fence{line: line, words: strings.Fields(string(block.Info.Value(page))), body: codeLines(block, page)})
+		if block, ok := node.(*ast.FencedCodeBlock); ok && entering {
+			line += bytes.Count(page[counted:block.Pos()], []byte("\n"))
+			counted = block.Pos()
+			f := fence{line: line, words: []string{""}, body: codeLines(block, page)}
+			if block.Info != nil {
+				f.words = strings.Split(squeeze(string(block.Info.Value(page))), " ")
+			}
+			found = append(found, f)
 		}
 		return ast.WalkContinue, nil
 	})
@@ -83,9 +90,6 @@ func codeLines(block ast.Node, page []byte) (lines []string) {
 
 // parseFence returns an empty part for a fence that is only shown.
 func (l *Lesson) parseFence(f fence, lines []string) (p part, err error) {
-	if len(f.words) == 0 {
-		return p, nil
-	}
 	console := strings.EqualFold(f.words[0], "console")
 	name, isFile := strings.CutPrefix(f.words[len(f.words)-1], "file=")
 	switch {
@@ -182,6 +186,9 @@ func (l *Lesson) parseCommand(c *command, lines []string) (err error) {
 	}
 	used := 1
 	for c.script, err = parseShell(c.text); unfinished(c.text, err) && used < len(lines); used++ {
+		if used == maxCommandLines {
+			return l.errorf(c.line, "this command goes on for more than %d lines; put long text in a file= fence", used)
+		}
 		c.text += "\n" + lines[used]
 		c.script, err = parseShell(c.text)
 	}
@@ -205,8 +212,18 @@ func (l *Lesson) parseCommand(c *command, lines []string) (err error) {
 	return nil
 }
 
+// parseShell differs from Bash in that a here-document must be closed, or it would swallow the expectation.
 func parseShell(text string) (*syntax.File, error) {
-	return syntax.NewParser().Parse(strings.NewReader(text+"\n"), "")
+	script, err := syntax.NewParser().Parse(strings.NewReader(text+"\n"), "")
+	if err != nil {
+		return nil, err
+	}
+	for node := range syntax.Preorder(script) {
+		if r, ok := node.(*syntax.Redirect); ok && (r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc) && !r.ClosePos.IsValid() {
+			return nil, syntax.ParseError{Pos: r.Pos(), Text: "this here-document is never closed", Incomplete: true}
+		}
+	}
+	return script, nil
 }
 
 // unfinished reports whether a shell would ask for another line.

@@ -1,0 +1,271 @@
+package lesson
+
+import (
+	"encoding/xml"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+const offline = "---\ncluster: none\n---\n"
+
+func save(t *testing.T, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "x.md")
+	if err := os.WriteFile(path, []byte(page(text)), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+var timing = regexp.MustCompile(` \([\d.]+s\)`)
+
+// run returns what is shown, with the file called x.md and without timings.
+func run(t *testing.T, r Runner, path string) (string, error) {
+	var shown strings.Builder
+	r.Out = &shown
+	err := r.RunAll(t.Context(), []string{path}, 1)[0].Err
+	return timing.ReplaceAllString(strings.ReplaceAll(shown.String(), path, "x.md"), ""), err
+}
+
+func TestAPipeGetsPlainText(t *testing.T) {
+	t.Parallel()
+	got, err := run(t, Runner{}, save(t, "---\ntitle: Hello\ncluster: none\n---\nSome *plain*\nwords, `code`, \\* and a [link](b.md).\x1b]0;title\a\n"+`
+'''sh file=bin/greet
+#!/bin/sh
+echo "hello $1"
+'''
+
+## Next
+
+| Key | Meaning |
+|---|---|
+| a | first |
+
+'''console
+$ name=world
+$ bin/greet $name; printf '\033[31mred\a' >&2; test -f "$LESSON_DIR/x.md" && false
+hello world
+red...
+[1]
+'''
+
+1. One
+   - nested
+2. Two
+`))
+	want := "Hello\n=====\n\nSome plain words, `code`, * and a link (b.md).\n" + `
+    bin/greet
+    │ #!/bin/sh
+    │ echo "hello $1"
+
+Next
+----
+
+    Key   Meaning
+    a     first
+
+    $ name=world
+    $ bin/greet $name; printf '\033[31mred\a' >&2; test -f "$LESSON_DIR/x.md" && false
+    hello world
+    red\a
+    [1]
+
+  1. One
+       - nested
+  2. Two
+
+PASS x.md
+`
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
+		t.Errorf("%v (-want +got):\n%s", err, diff)
+	}
+}
+
+func TestFailures(t *testing.T) {
+	t.Parallel()
+	for fence, want := range map[string]string{
+		"console\n$ true\n$ echo a; false\nb":         "x.md:6: this command did not do what the lesson expects\n    $ echo a; false\nexpected:\n    b\nactual:\n    a\n    [1]\n",
+		"console\n$ no-such-program":                  "expected:\n    (any output, and success)\nactual:\n    \"no-such-program\": executable file not found in $PATH\n    [127]\n",
+		"console timeout=50ms\n$ sleep 600":           "x.md:5: this command did not finish within 50ms\n",
+		"console timeout=50ms\n$ while :; do :; done": "x.md:5: this command did not finish within 50ms\n",
+		"console retry timeout=1s\n$ echo a\nb":       "expects within 1s\n    $ echo a\nexpected:\n    b\nactual:\n    a\n",
+		"console\n$ printf '%5000000s' x":             "this command was cut short: printed more than 4 MiB\n",
+	} {
+		got, err := run(t, Runner{}, save(t, offline+"'''"+fence+"\n$ echo unreached\n'''"))
+		if err == nil || !strings.Contains(got, "FAIL x.md\n") || !strings.Contains(got, want) || strings.Contains(got, "unreached") {
+			t.Errorf("%q: want %q, got %v:\n%s", fence, want, err, got)
+		}
+	}
+}
+
+func TestRetryShowsOnlyTheLastAttempt(t *testing.T) {
+	t.Parallel()
+	got, err := run(t, Runner{}, save(t, offline+"'''console retry\n$ echo try $((n += 1))\ntry 3\n'''"))
+	if want := "    $ echo try $((n += 1))\n    try 3\n\nPASS x.md\n"; got != want || err != nil {
+		t.Errorf("got %v:\n%s", err, got)
+	}
+}
+
+func TestNothingOutlivesALesson(t *testing.T) {
+	t.Parallel()
+	// The pipe reaches its end only once the background program's own child has ended too.
+	path := save(t, offline+`'''console retry
+$ pwd > "$LESSON_DIR/folder"
+$ sh -c 'trap "" TERM; exec > "$LESSON_DIR/pipe"; sleep 600 & touch started; wait' &
+$ test -f started
+'''`)
+	beside := func(name string) string { return filepath.Join(filepath.Dir(path), name) }
+	if err := syscall.Mkfifo(beside("pipe"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	pipe, err := os.OpenFile(beside("pipe"), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer pipe.Close()
+	if got, err := run(t, Runner{}, path); err != nil {
+		t.Fatal(got)
+	}
+	if err := pipe.SetReadDeadline(time.Now().Add(time.Minute)); err != nil && !errors.Is(err, os.ErrNoDeadline) {
+		t.Fatal(err)
+	}
+	if _, err := io.ReadAll(pipe); err != nil {
+		t.Errorf("the child is still running: %v", err)
+	}
+	folder, err := os.ReadFile(beside("folder"))
+	if _, gone := os.Stat(strings.TrimSpace(string(folder))); err != nil || !errors.Is(gone, os.ErrNotExist) {
+		t.Errorf("the folder %s is still there: %v, %v", folder, err, gone)
+	}
+}
+
+func TestStepTakesTheLearnersCommands(t *testing.T) {
+	t.Parallel()
+	path := save(t, offline+"'''console\n$ word=mine\n$ echo $word\nyours\n$ echo unreached\n'''")
+	got, err := run(t, Runner{Step: true, In: strings.NewReader("\necho $word |\ncat; word=yours; false\n\nexit\n")}, path)
+	want := `Enter runs the next command. Before that, type any of your own, or exit.
+
+    $ word=mine
+    $ echo $word
+    > echo $word |
+        cat; word=yours; false
+    mine
+    [1]
+    $ echo $word
+    yours
+    $ echo unreached
+
+FAIL x.md
+stopped before the end
+`
+	if diff := cmp.Diff(want, got); diff != "" || !errors.Is(err, errStopped) {
+		t.Errorf("%v (-want +got):\n%s", err, diff)
+	}
+}
+
+// onLine calls a function when a phrase is shown.
+type onLine struct {
+	phrase string
+	call   func()
+}
+
+func (w onLine) Write(data []byte) (int, error) {
+	if strings.TrimSpace(string(data)) == w.phrase {
+		w.call()
+	}
+	return len(data), nil
+}
+
+func TestAnInterruptStopsTheTypedCommandOrElseTheLesson(t *testing.T) {
+	t.Parallel()
+	const endless = "echo waiting; sleep 600"
+	for _, c := range []struct {
+		typed, command string
+		want           error
+	}{{endless + "\n", "true", nil}, {"", endless, errStopped}} {
+		interrupts := make(chan os.Signal, 1)
+		r := Runner{Step: true, In: strings.NewReader(c.typed), Interrupts: interrupts}
+		r.Out = onLine{"waiting", func() { interrupts <- os.Interrupt }}
+		if err := r.Run(t.Context(), parse(t, page(offline+"'''console\n$ "+c.command+"\n'''"))); !errors.Is(err, c.want) {
+			t.Errorf("typing %q: got %v, want %v", c.typed, err, c.want)
+		}
+	}
+}
+
+func TestUpdate(t *testing.T) {
+	t.Parallel()
+	windows := func(text string) string { return "\ufeff" + strings.ReplaceAll(page(offline+text), "\n", "\r\n") }
+	path := save(t, windows(`Kept as it is.  
+- '''console
+  $ echo new
+  $ true
+  $ echo pod-$$; echo changed
+  pod-...
+  was
+
+  $ echo same; false
+  sa...
+  $ true
+  gone
+  $ printf '$ a\n~~~\n[2]\n'
+  '''
+`))
+	want := windows(`Kept as it is.  
+- '''console
+  $ echo new
+  new
+  $ true
+  $ echo pod-$$; echo changed
+  pod-...
+  changed
+
+  $ echo same; false
+  sa...
+  [1]
+  $ true
+  [0]
+  $ printf '$ a\n~~~\n[2]\n'
+  ... a
+  ...~~
+  [2]
+  [0]
+  '''
+`)
+	for _, r := range []Runner{{Update: true}, {}, {Update: true}} {
+		shown, err := run(t, r, path)
+		got, _ := os.ReadFile(path)
+		if diff := cmp.Diff(want, string(got)); diff != "" || err != nil {
+			t.Fatalf("%s(-want +got):\n%s", shown, diff)
+		}
+	}
+}
+
+func TestSeveralLessons(t *testing.T) {
+	t.Parallel()
+	names := []string{save(t, offline+"'''console\n$ echo '<&>'\nno\n'''"), "missing", save(t, offline+"'''console\n$ true\n'''")}
+	var shown strings.Builder
+	results := (&Runner{Out: &shown}).RunAll(t.Context(), names, 2)
+	for _, want := range []string{"FAIL " + names[0], `no lesson or file named "missing"`, "PASS " + names[2], "\n1 passed, 2 failed\n"} {
+		if !strings.Contains(shown.String(), want) {
+			t.Errorf("want %q in:\n%s", want, &shown)
+		}
+	}
+	path := filepath.Join(t.TempDir(), "results.xml")
+	if err := WriteJUnit(path, results); err != nil {
+		t.Fatal(err)
+	}
+	var suite junitSuite
+	data, _ := os.ReadFile(path)
+	if err := xml.Unmarshal(data, &suite); err != nil || suite.Tests != 3 || suite.Failures != 2 ||
+		!strings.HasSuffix(suite.Cases[0].Failure.Detail, "actual:\n    <&>") || suite.Cases[2].Failure != nil {
+		t.Errorf("%v:\n%s", err, data)
+	}
+}
