@@ -1,0 +1,69 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"text/tabwriter"
+	"time"
+)
+
+const (
+	perSecond    = "/s"
+	milliseconds = " ms"
+	megabytes    = " MB"
+)
+
+type row struct {
+	work, unit string
+	samples    map[string][]float64 // by server
+}
+
+type results struct {
+	wanted *regexp.Regexp
+	rows   []*row
+}
+
+func (r *results) add(work, unit, server string, value float64) {
+	i := slices.IndexFunc(r.rows, func(row *row) bool { return row.work == work })
+	if i < 0 {
+		i, r.rows = len(r.rows), append(r.rows, &row{work, unit, map[string][]float64{}})
+	}
+	r.rows[i].samples[server] = append(r.rows[i].samples[server], value)
+}
+
+func inMilliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// print writes a Markdown table. A ratio says how many times better than envtest a figure is.
+func (r *results) print(w io.Writer) error {
+	table := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
+	columns := []string{envtestServer.name, ourServer.name, threeMembers.name, idleServer.name}
+	fmt.Fprintf(table, "| Work\t| %s\t| %s\t| %s\t| %s\t|\n|---\t|---\t|---\t|---\t|---\t|\n", columns[0], columns[1], columns[2], columns[3])
+	for _, row := range r.rows {
+		fmt.Fprintf(table, "| %s\t", row.work)
+		for _, server := range columns {
+			fmt.Fprintf(table, "| %s\t", row.cell(server))
+		}
+		fmt.Fprintln(table, "|")
+	}
+	return table.Flush()
+}
+
+func (r *row) cell(server string) string {
+	if len(r.samples[server]) == 0 {
+		return ""
+	}
+	value := median(r.samples[server])
+	cell := fmt.Sprintf("%.0f%s", value, r.unit)
+	if server == envtestServer.name {
+		return cell
+	}
+	ratio := median(r.samples[envtestServer.name]) / value
+	if r.unit == perSecond {
+		ratio = 1 / ratio
+	}
+	return fmt.Sprintf("%s (%.1f×)", cell, ratio)
+}
