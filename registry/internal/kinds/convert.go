@@ -37,26 +37,6 @@ func convert(obj Object, to schema.GroupVersion) Object {
 	return converted
 }
 
-func eventFromCore(e *corev1.Event) *eventsv1.Event {
-	return &eventsv1.Event{
-		ObjectMeta: e.ObjectMeta, EventTime: e.EventTime, Series: (*eventsv1.EventSeries)(e.Series),
-		ReportingController: e.ReportingController, ReportingInstance: e.ReportingInstance,
-		Type: e.Type, Action: e.Action, Reason: e.Reason, Note: e.Message, Regarding: e.InvolvedObject, Related: e.Related,
-		DeprecatedSource: e.Source, DeprecatedCount: e.Count,
-		DeprecatedFirstTimestamp: e.FirstTimestamp, DeprecatedLastTimestamp: e.LastTimestamp,
-	}
-}
-
-func eventToCore(e *eventsv1.Event) *corev1.Event {
-	return &corev1.Event{
-		ObjectMeta: e.ObjectMeta, EventTime: e.EventTime, Series: (*corev1.EventSeries)(e.Series),
-		ReportingController: e.ReportingController, ReportingInstance: e.ReportingInstance,
-		Type: e.Type, Action: e.Action, Reason: e.Reason, Message: e.Note, InvolvedObject: e.Regarding, Related: e.Related,
-		Source: e.DeprecatedSource, Count: e.DeprecatedCount,
-		FirstTimestamp: e.DeprecatedFirstTimestamp, LastTimestamp: e.DeprecatedLastTimestamp,
-	}
-}
-
 func autoscalerFromV1(h *autoscalingv1.HorizontalPodAutoscaler) *autoscalingv2.HorizontalPodAutoscaler {
 	return &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: h.ObjectMeta}
 }

@@ -36,19 +36,21 @@ type Definition[T Object] struct {
 	Generation func(obj, old T) bool
 	// Name checks the object's name, if it need not be a DNS subdomain.
 	Name apivalidation.ValidateNameFunc
-	// Validate checks every write, and ValidateUpdate also checks a change.
+	// Validate checks every write. ValidateCreate also checks a new object, and ValidateUpdate a change.
 	Validate       func(at place, obj T)
+	ValidateCreate func(at place, obj T)
 	ValidateUpdate func(at place, obj, old T)
 
 	// Status is set if the kind has that subresource. A write to it then leaves the spec
 	// as it was, and a write to the object leaves the status as it was.
-	Status  *Part[T]
-	Parts   map[string]Part[T] // the other subresources of that sort
-	Actions map[string]*Kind
-	Scale   *Scale
+	Status           *Part[T]
+	CreateWithStatus bool               // a new object keeps the status that it came with
+	Parts            map[string]Part[T] // the other subresources of that sort
+	Actions          map[string]*Kind
+	Scale            *Scale
 
 	Fields func(T) fields.Set
-	// Cells returns an object's row: a cell for each of Columns and then for each of Wide, which -o wide adds.
+	// Cells returns an object's row, with a cell for each of Columns. Those also in Wide need -o wide to be shown.
 	Cells         func(T) []any
 	Columns, Wide []string
 
@@ -66,7 +68,11 @@ type Part[T Object] struct {
 	Ignores  []string // the top-level fields of which a write to this part never takes ownership
 }
 
-var allVerbs = []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
+var (
+	allVerbs   = []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
+	onlyCreate = []string{"create"}
+	inAll      = []string{"all"} // the category of the few kinds that "kubectl get all" shows
+)
 
 // Kind wraps the typed functions in the untyped ones that the rest of the server calls.
 func (d Definition[T]) Kind() *Kind {
@@ -108,10 +114,10 @@ func (d Definition[T]) Kind() *Kind {
 }
 
 func (d *Definition[T]) prepare(_ context.Context, obj, old Object) {
-	if d.Status != nil && old == nil {
-		structField(obj, "Status").SetZero()
-	} else if d.Status != nil {
+	if d.Status != nil && old != nil {
 		structField(obj, "Status").Set(structField(old, "Status"))
+	} else if d.Status != nil && !d.CreateWithStatus {
+		structField(obj, "Status").SetZero()
 	}
 	if d.Prepare != nil {
 		before, _ := old.(T)
@@ -138,6 +144,9 @@ func (d *Definition[T]) validate(ctx context.Context, obj, old Object) field.Err
 	d.validateMetadata(at.child("metadata"), obj, old)
 	if d.Validate != nil {
 		d.Validate(at, obj.(T))
+	}
+	if d.ValidateCreate != nil && old == nil {
+		d.ValidateCreate(at, obj.(T))
 	}
 	if d.ValidateUpdate != nil && old != nil {
 		d.ValidateUpdate(at, obj.(T), old.(T))

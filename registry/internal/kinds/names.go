@@ -1,11 +1,63 @@
 package kinds
 
-import "k8s.io/apimachinery/pkg/api/validate/content"
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// form returns what is wrong with the spelling of a string.
+type form = func(string) []string
+
+var (
+	dnsLabel     form = validation.IsDNS1123Label     // web-1
+	dnsSubdomain form = validation.IsDNS1123Subdomain // web-1.example.com
+	labelKey     form = content.IsLabelKey            // example.com/Web_1
+	labelValue   form = content.IsLabelValue          // Web_1
+	dataKey      form = validation.IsConfigMapKey     // .web_1.conf
+	pathSegment  form = content.IsPathSegmentName     // system:web
+)
 
 // anyPathSegment allows every name that can stand in a URL, such as system:controller:job-controller.
 func anyPathSegment(name string, prefix bool) []string {
 	if prefix {
 		return content.IsPathSegmentPrefix(name)
 	}
-	return content.IsPathSegmentName(name)
+	return pathSegment(name)
+}
+
+func atMost(length int) form {
+	return func(s string) []string {
+		if len(s) > length {
+			return []string{validation.MaxLenError(length)}
+		}
+		return nil
+	}
+}
+
+// hostPattern is a host's name, which may begin with "*.".
+func hostPattern(host string) []string {
+	if strings.Contains(host, "*") {
+		return validation.IsWildcardDNS1123Subdomain(host)
+	}
+	return dnsSubdomain(host)
+}
+
+// descendingPath is a file's path that never climbs.
+func descendingPath(p string) []string {
+	if slices.Contains(strings.Split(p, "/"), "..") {
+		return []string{"must not contain '..'"}
+	}
+	return nil
+}
+
+// innerPath is a file's path that stays inside the folder where it starts.
+func innerPath(p string) []string {
+	if path.IsAbs(p) {
+		return append([]string{"must be a relative path"}, descendingPath(p)...)
+	}
+	return descendingPath(p)
 }

@@ -9,10 +9,8 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	certificatesv1 "k8s.io/api/certificates/v1"
-	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
-	eventsv1 "k8s.io/api/events/v1"
 	flowcontrolv1 "k8s.io/api/flowcontrol/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	nodev1 "k8s.io/api/node/v1"
@@ -24,13 +22,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-func configMapKind() *Kind {
-	return Definition[*corev1.ConfigMap]{
-		Version: corev1.SchemeGroupVersion, Resource: "configmaps",
-		ShortNames: []string{"cm"},
-	}.Kind()
-}
-
 func endpointsKind() *Kind {
 	return Definition[*corev1.Endpoints]{
 		Version: corev1.SchemeGroupVersion, Resource: "endpoints",
@@ -40,51 +31,11 @@ func endpointsKind() *Kind {
 	}.Kind()
 }
 
-func eventKind() *Kind {
-	return Definition[*corev1.Event]{
-		Version: corev1.SchemeGroupVersion, Resource: "events",
-		ShortNames:     []string{"ev"},
-		CreateOnUpdate: true,
-		versions:       []version{versionOf[*corev1.Event](corev1.SchemeGroupVersion, nil), versionOf[*eventsv1.Event](eventsv1.SchemeGroupVersion, nil)},
-	}.Kind()
-}
-
 func limitRangeKind() *Kind {
 	return Definition[*corev1.LimitRange]{
 		Version: corev1.SchemeGroupVersion, Resource: "limitranges",
 		ShortNames:     []string{"limits"},
 		CreateOnUpdate: true,
-	}.Kind()
-}
-
-func namespaceKind() *Kind {
-	return Definition[*corev1.Namespace]{
-		Version: corev1.SchemeGroupVersion, Resource: "namespaces",
-		ShortNames:    []string{"ns"},
-		ClusterWide:   true,
-		Status:        &Part[*corev1.Namespace]{},
-		ReturnDeleted: true,
-		Verbs:         []string{"create", "delete", "get", "list", "patch", "update", "watch"},
-		Parts:         map[string]Part[*corev1.Namespace]{"finalize": {Prepare: func(ns, old *corev1.Namespace) { ns.Status = old.Status }}},
-	}.Kind()
-}
-
-func nodeKind() *Kind {
-	return Definition[*corev1.Node]{
-		Version: corev1.SchemeGroupVersion, Resource: "nodes",
-		ShortNames:  []string{"no"},
-		ClusterWide: true,
-		Status:      &Part[*corev1.Node]{},
-		Folder:      "minions",
-	}.Kind()
-}
-
-func persistentVolumeClaimKind() *Kind {
-	return Definition[*corev1.PersistentVolumeClaim]{
-		Version: corev1.SchemeGroupVersion, Resource: "persistentvolumeclaims",
-		ShortNames:    []string{"pvc"},
-		Status:        &Part[*corev1.PersistentVolumeClaim]{},
-		ReturnDeleted: true,
 	}.Kind()
 }
 
@@ -98,38 +49,6 @@ func persistentVolumeKind() *Kind {
 	}.Kind()
 }
 
-func podKind() *Kind {
-	return Definition[*corev1.Pod]{
-		Version: corev1.SchemeGroupVersion, Resource: "pods",
-		ShortNames:    []string{"po"},
-		Categories:    []string{"all"},
-		Status:        &Part[*corev1.Pod]{},
-		ReturnDeleted: true,
-		Generation:    SpecChanged[*corev1.Pod],
-		Actions:       map[string]*Kind{"binding": bindingKind(), "eviction": Definition[*policyv1.Eviction]{Version: policyv1.SchemeGroupVersion, Resource: "eviction", Verbs: []string{"create"}, alias: "policy/v1beta1"}.Kind()},
-	}.Kind()
-}
-
-func podTemplateKind() *Kind {
-	return Definition[*corev1.PodTemplate]{
-		Version: corev1.SchemeGroupVersion, Resource: "podtemplates",
-		ReturnDeleted: true,
-	}.Kind()
-}
-
-func replicationControllerKind() *Kind {
-	return Definition[*corev1.ReplicationController]{
-		Version: corev1.SchemeGroupVersion, Resource: "replicationcontrollers",
-		ShortNames:      []string{"rc"},
-		Categories:      []string{"all"},
-		Status:          &Part[*corev1.ReplicationController]{},
-		OrphanByDefault: true,
-		Generation:      SpecChanged[*corev1.ReplicationController],
-		Folder:          "controllers",
-		Name:            nil,
-	}.Kind()
-}
-
 func resourceQuotaKind() *Kind {
 	return Definition[*corev1.ResourceQuota]{
 		Version: corev1.SchemeGroupVersion, Resource: "resourcequotas",
@@ -139,37 +58,12 @@ func resourceQuotaKind() *Kind {
 	}.Kind()
 }
 
-func secretKind() *Kind {
-	return Definition[*corev1.Secret]{
-		Version: corev1.SchemeGroupVersion, Resource: "secrets",
-	}.Kind()
-}
-
 func serviceAccountKind() *Kind {
 	return Definition[*corev1.ServiceAccount]{
 		Version: corev1.SchemeGroupVersion, Resource: "serviceaccounts",
 		ShortNames:    []string{"sa"},
 		ReturnDeleted: true,
 		Actions:       map[string]*Kind{"token": Definition[*authenticationv1.TokenRequest]{Version: authenticationv1.SchemeGroupVersion, Resource: "token", Verbs: []string{"create"}}.Kind()},
-	}.Kind()
-}
-
-func serviceKind() *Kind {
-	return Definition[*corev1.Service]{
-		Version: corev1.SchemeGroupVersion, Resource: "services",
-		ShortNames:     []string{"svc"},
-		Categories:     []string{"all"},
-		Status:         &Part[*corev1.Service]{},
-		CreateOnUpdate: true,
-		ReturnDeleted:  true,
-		Folder:         "services/specs",
-	}.Kind()
-}
-
-func bindingKind() *Kind {
-	return Definition[*corev1.Binding]{
-		Version: corev1.SchemeGroupVersion, Resource: "bindings",
-		Verbs: []string{"create"},
 	}.Kind()
 }
 
@@ -189,42 +83,6 @@ func daemonSetKind() *Kind {
 	}.Kind()
 }
 
-func deploymentKind() *Kind {
-	return Definition[*appsv1.Deployment]{
-		Version: appsv1.SchemeGroupVersion, Resource: "deployments",
-		ShortNames: []string{"deploy"},
-		Categories: []string{"all"},
-		Status:     &Part[*appsv1.Deployment]{},
-		Generation: SpecChanged[*appsv1.Deployment],
-		Default: func(w *appsv1.Deployment) {
-			if w.Spec.Replicas == nil {
-				w.Spec.Replicas = new(int32(1))
-			}
-		},
-		Scale: scaleOf(func(w *appsv1.Deployment) (*int32, int32, *metav1.LabelSelector) {
-			return w.Spec.Replicas, w.Status.Replicas, w.Spec.Selector
-		}),
-	}.Kind()
-}
-
-func replicaSetKind() *Kind {
-	return Definition[*appsv1.ReplicaSet]{
-		Version: appsv1.SchemeGroupVersion, Resource: "replicasets",
-		ShortNames: []string{"rs"},
-		Categories: []string{"all"},
-		Status:     &Part[*appsv1.ReplicaSet]{},
-		Generation: SpecChanged[*appsv1.ReplicaSet],
-		Default: func(w *appsv1.ReplicaSet) {
-			if w.Spec.Replicas == nil {
-				w.Spec.Replicas = new(int32(1))
-			}
-		},
-		Scale: scaleOf(func(w *appsv1.ReplicaSet) (*int32, int32, *metav1.LabelSelector) {
-			return w.Spec.Replicas, w.Status.Replicas, w.Spec.Selector
-		}),
-	}.Kind()
-}
-
 func statefulSetKind() *Kind {
 	return Definition[*appsv1.StatefulSet]{
 		Version: appsv1.SchemeGroupVersion, Resource: "statefulsets",
@@ -240,15 +98,6 @@ func statefulSetKind() *Kind {
 		Scale: scaleOf(func(w *appsv1.StatefulSet) (*int32, int32, *metav1.LabelSelector) {
 			return w.Spec.Replicas, w.Status.Replicas, w.Spec.Selector
 		}),
-	}.Kind()
-}
-
-func newEventKind() *Kind {
-	return Definition[*eventsv1.Event]{
-		Version: eventsv1.SchemeGroupVersion, Resource: "events",
-		ShortNames:     []string{"ev"},
-		CreateOnUpdate: true,
-		versions:       []version{versionOf[*corev1.Event](corev1.SchemeGroupVersion, nil), versionOf[*eventsv1.Event](eventsv1.SchemeGroupVersion, nil)},
 	}.Kind()
 }
 
@@ -534,14 +383,6 @@ func priorityClassKind() *Kind {
 		Version: schedulingv1.SchemeGroupVersion, Resource: "priorityclasses",
 		ShortNames:  []string{"pc"},
 		ClusterWide: true,
-	}.Kind()
-}
-
-func leaseKind() *Kind {
-	return Definition[*coordinationv1.Lease]{
-		Version: coordinationv1.SchemeGroupVersion, Resource: "leases",
-		CreateOnUpdate:      true,
-		NeedResourceVersion: true,
 	}.Kind()
 }
 

@@ -1,7 +1,6 @@
 package kinds
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
 	"time"
@@ -11,7 +10,7 @@ import (
 
 // table is why kubectl get knows the columns of kinds that it has never heard of: the server chooses them.
 func (d *Definition[T]) table(objects []Object) (*metav1.Table, error) {
-	headings, cells := slices.Concat(d.Columns, d.Wide), d.Cells
+	headings, cells := d.Columns, d.Cells
 	if cells == nil {
 		headings = []string{"Name", "Created At"}
 		cells = func(obj T) []any { return []any{obj.GetName(), obj.GetCreationTimestamp().UTC().Format(time.RFC3339)} }
@@ -27,7 +26,7 @@ func (d *Definition[T]) table(objects []Object) (*metav1.Table, error) {
 		if column.Name == "Name" {
 			column.Format = "name"
 		}
-		if i >= len(headings)-len(d.Wide) {
+		if slices.Contains(d.Wide, column.Name) {
 			column.Priority = 1
 		}
 		table.ColumnDefinitions = append(table.ColumnDefinitions, column)
@@ -53,5 +52,3 @@ func plainCell(cell any) (any, string) {
 		return value.String(), "string"
 	}
 }
-
-func orNone[S ~string](s S) string { return cmp.Or(string(s), "<none>") }

@@ -1,0 +1,150 @@
+package kinds
+
+import (
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+)
+
+func podKind() *Kind {
+	return Definition[*corev1.Pod]{
+		Version: corev1.SchemeGroupVersion, Resource: "pods", ShortNames: []string{"po"}, Categories: inAll,
+		ReturnDeleted:  true,
+		Default:        defaultPod,
+		Prepare:        preparePod,
+		Generation:     SpecChanged[*corev1.Pod],
+		Validate:       validatePod,
+		ValidateCreate: validateNewPod,
+		ValidateUpdate: validatePodUpdate,
+		Status:         &Part[*corev1.Pod]{Prepare: preparePodStatus, Validate: validatePodStatus},
+		Parts: map[string]Part[*corev1.Pod]{
+			"ephemeralcontainers": {Prepare: keepOnlyEphemeralContainers, Validate: validateEphemeralUpdate, Ignores: []string{"status"}},
+			"resize":              {Prepare: keepOnlyResize, Validate: validateResize, Ignores: []string{"status"}},
+		},
+		Actions: map[string]*Kind{"binding": bindingKind(), "eviction": evictionKind()},
+		Fields:  podFields,
+		Columns: append([]string{"Name", "Ready", "Status", "Restarts", "Age"}, podWide...), Wide: podWide, Cells: podCells,
+	}.Kind()
+}
+
+// A Binding is how a scheduler sets spec.nodeName, which no update may change.
+func bindingKind() *Kind {
+	return Definition[*corev1.Binding]{
+		Version: corev1.SchemeGroupVersion, Resource: "bindings", Verbs: onlyCreate,
+		Validate: func(at place, b *corev1.Binding) {
+			oneOf(at.child("target", "kind"), b.Target.Kind, "Node", "")
+			at.child("target", "name").needs(b.Target.Name)
+		},
+	}.Kind()
+}
+
+// An Eviction is a deletion that a PodDisruptionBudget may refuse.
+func evictionKind() *Kind {
+	return Definition[*policyv1.Eviction]{
+		Version: policyv1.SchemeGroupVersion, Resource: "eviction", Verbs: onlyCreate, alias: "policy/v1beta1",
+	}.Kind()
+}
+
+func preparePod(pod, old *corev1.Pod) {
+	if old != nil {
+		return
+	}
+	pod.Status = corev1.PodStatus{Phase: corev1.PodPending, QOSClass: qualityOfService(&pod.Spec)}
+	if len(pod.Spec.SchedulingGates) > 0 {
+		pod.Status.Conditions = []corev1.PodCondition{{
+			Type: corev1.PodScheduled, Status: corev1.ConditionFalse, LastTransitionTime: metav1.Now().Rfc3339Copy(),
+			Reason: corev1.PodReasonSchedulingGated, Message: "Scheduling is blocked due to non-empty scheduling gates",
+		}}
+	}
+	for _, term := range podAffinityTerms(pod.Spec.Affinity) {
+		narrow(term.LabelSelector, pod.Labels, term.MatchLabelKeys, metav1.LabelSelectorOpIn)
+		narrow(term.LabelSelector, pod.Labels, term.MismatchLabelKeys, metav1.LabelSelectorOpNotIn)
+	}
+	for _, constraint := range pod.Spec.TopologySpreadConstraints {
+		narrow(constraint.LabelSelector, pod.Labels, constraint.MatchLabelKeys, metav1.LabelSelectorOpIn)
+	}
+}
+
+// narrow writes a Pod's own values for some label keys into one of its selectors. A template cannot
+// know them: pod-template-hash, for one, differs with each rollout.
+func narrow(selector *metav1.LabelSelector, labels map[string]string, keys []string, operator metav1.LabelSelectorOperator) {
+	for _, key := range keys {
+		if value, found := labels[key]; found && selector != nil {
+			selector.MatchExpressions = append(selector.MatchExpressions,
+				metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}})
+		}
+	}
+}
+
+// qualityOfService decides who is evicted first from a node that runs short: those who asked
+// for nothing, then those who may use more than they asked for.
+func qualityOfService(spec *corev1.PodSpec) corev1.PodQOSClass {
+	var all []corev1.ResourceRequirements
+	if spec.Resources != nil && mentions(spec.Resources, isCPUOrMemory) {
+		all = append(all, *spec.Resources)
+	} else {
+		for c := range containersOf(spec) {
+			all = append(all, c.Resources)
+		}
+	}
+	asks, exact := false, true
+	for _, r := range all {
+		for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+			request, limit := r.Requests[name], r.Limits[name]
+			asks = asks || !request.IsZero() || !limit.IsZero()
+			exact = exact && !limit.IsZero() && request.Equal(limit)
+		}
+	}
+	switch {
+	case !asks:
+		return corev1.PodQOSBestEffort
+	case exact:
+		return corev1.PodQOSGuaranteed
+	default:
+		return corev1.PodQOSBurstable
+	}
+}
+
+// preparePodStatus guards against a kubelet that knows less about the Pod than the server does.
+func preparePodStatus(pod, old *corev1.Pod) {
+	pod.OwnerReferences = old.OwnerReferences
+	fill(&pod.Status.QOSClass, old.Status.QOSClass)
+	fill(&pod.Status.ObservedGeneration, old.Status.ObservedGeneration)
+}
+
+// revert undoes every change to a Pod, keeping only the record of this write.
+func revert(pod, old *corev1.Pod) {
+	version, owners := pod.ResourceVersion, pod.ManagedFields
+	old.DeepCopyInto(pod)
+	pod.ResourceVersion, pod.ManagedFields = version, owners
+}
+
+func keepOnlyEphemeralContainers(pod, old *corev1.Pod) {
+	containers := pod.Spec.EphemeralContainers
+	revert(pod, old)
+	pod.Spec.EphemeralContainers = containers
+}
+
+func keepOnlyResize(pod, old *corev1.Pod) {
+	asked := slices.Collect(containersOf(&pod.Spec))
+	if !slices.Equal(containerNames(&pod.Spec), containerNames(&old.Spec)) {
+		return // validateResize refuses it.
+	}
+	revert(pod, old)
+	for i, c := range slices.Collect(containersOf(&pod.Spec)) {
+		c.Resources, c.ResizePolicy = asked[i].Resources, asked[i].ResizePolicy
+	}
+}
+
+func podFields(pod *corev1.Pod) fields.Set {
+	return fields.Set{
+		"spec.nodeName": pod.Spec.NodeName, "spec.restartPolicy": string(pod.Spec.RestartPolicy),
+		"spec.schedulerName": pod.Spec.SchedulerName, "spec.serviceAccountName": pod.Spec.ServiceAccountName,
+		"spec.hostNetwork": strconv.FormatBool(pod.Spec.HostNetwork), "status.phase": string(pod.Status.Phase),
+		"status.podIP": pod.Status.PodIP, "status.nominatedNodeName": pod.Status.NominatedNodeName,
+	}
+}
