@@ -11,7 +11,7 @@ import (
 
 	"github.com/minikubeapi/minikube-api/internal/control"
 	"github.com/minikubeapi/minikube-api/internal/serving"
-	registry "github.com/minikubeapi/minikube-api/sim/internal/unavailable"
+	"github.com/minikubeapi/minikube-api/registry"
 )
 
 // APIServer is one of a cluster's API servers.
