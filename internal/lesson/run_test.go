@@ -156,7 +156,7 @@ func TestStepTakesTheLearnersCommands(t *testing.T) {
     $ word=mine
     $ echo $word
     > echo $word |
-        cat; word=yours; false
+    cat; word=yours; false
     mine
     [1]
     $ echo $word
