@@ -120,6 +120,7 @@ func (c *Cluster) EtcdEndpoints() []string {
 // offer puts the cluster's faults within reach of the command line.
 func (c *Cluster) offer(s *control.Server) {
 	control.Handle(s, "etcd/endpoints", func(context.Context, struct{}) ([]string, error) { return c.EtcdEndpoints(), nil })
+	c.offerMembers(s)
 	c.offerAPIServers(s)
 	c.offerFaults(s)
 	c.offerNodes(s)

@@ -62,13 +62,25 @@ var roles = map[raft.StateType]string{
 	raft.StateLeader: Leader, raft.StateFollower: Follower, raft.StateCandidate: "candidate", raft.StatePreCandidate: "pre-candidate",
 }
 
+// status is empty if Raft has stopped, or if the fuse has ended the goroutine that would answer.
+func (s *server) status() raft.Status {
+	answer := make(chan raft.Status, 1)
+	go func() { answer <- s.raft.node.Status() }()
+	select {
+	case status := <-answer:
+		return status
+	case <-s.fuse.blown.Done():
+		return raft.Status{}
+	}
+}
+
 func (s *server) inspect(_ context.Context, tail int) (view, error) {
 	if !s.door.enter() {
 		return view{}, errClosed
 	}
 	defer s.door.leave()
 	applied := s.etcd.AppliedIndex() // Read first, so that it is never ahead of the commit index.
-	status := s.raft.node.Status()
+	status := s.status()
 	first, _ := s.raft.log.FirstIndex()
 	v := view{
 		Role: roles[status.RaftState], Term: status.GetTerm(), Commit: status.GetCommit(),

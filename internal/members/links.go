@@ -66,7 +66,7 @@ func (c *Cluster) Cut(ctx context.Context, from, to string) (groups [][]string, 
 		}
 		c.network.alter(ways, cut)
 		groups = [][]string{names(sides[0]), names(sides[1])}
-		c.narrate("cut", []string{strings.Join(groups[0], ",") + " > " + strings.Join(groups[1], ",")})
+		c.narrate("cut", []string{JoinGroups(groups, " -> ")})
 		return nil
 	})
 	return groups, err
@@ -87,15 +87,14 @@ func (c *Cluster) Partition(ctx context.Context, who ...string) (groups [][]stri
 		if len(sides) < 2 || len(slices.Concat(sides...)) != len(c.members()) {
 			return errors.New("a partition needs two or more groups, with no member in two of them")
 		}
-		var words []string
 		for i, side := range sides {
 			c.network.alter(bothWays(side, slices.Concat(sides[i+1:]...)), cut)
-			groups, words = append(groups, names(side)), append(words, strings.Join(names(side), ","))
+			groups = append(groups, names(side))
 		}
 		for _, side := range sides {
 			c.network.alter(routes(side, side), func(state *condition) { state.cut = false })
 		}
-		c.narrate("partition", []string{strings.Join(words, " | ")})
+		c.narrate("partition", []string{JoinGroups(groups, " | ")})
 		return nil
 	})
 	return groups, err

@@ -79,7 +79,7 @@ func (s *server) turnClientsOut() {
 func (s *server) run(changed func()) error {
 	for {
 		next := s.etcd.LeaderChangedNotify()
-		if status := s.raft.node.Status(); status.RaftState == raft.StateLeader {
+		if status := s.status(); status.RaftState == raft.StateLeader {
 			s.term.Store(status.GetTerm())
 		}
 		changed()
@@ -100,14 +100,18 @@ func (s *server) leading() uint64 {
 	return s.term.Load()
 }
 
-// campaign sends the member the message by which a leader hands over. A follower ignores it until it
-// has applied the list of members, which takes a moment; a candidate always does.
+// campaign sends the member the message by which a leader hands over, once it has replayed its log.
+// Any sooner, Raft would ignore it, or panic on finding that etcd has compacted what it takes to be unapplied.
 func (s *server) campaign(ctx context.Context) {
-	id := uint64(s.etcd.MemberID())
-	for range 2000 {
-		_ = s.raft.node.Step(ctx, &raftpb.Message{Type: raftpb.MsgTimeoutNow.Enum(), From: &id, To: &id})
-		status := s.raft.node.Status()
-		if status.RaftState != raft.StateFollower || status.ID == 0 || s.etcd.Lead() != raft.None || !sleep(ctx, 200*time.Microsecond) {
+	ctx, release := tied(ctx, s.fuse.blown)
+	defer release()
+	for sleep(ctx, 100*time.Microsecond) {
+		status := s.status()
+		if status.ID == raft.None || status.RaftState != raft.StateFollower || status.Lead != raft.None {
+			return
+		}
+		if status.Applied >= status.GetCommit() {
+			_ = s.raft.node.Step(ctx, &raftpb.Message{Type: raftpb.MsgTimeoutNow.Enum(), From: &status.ID, To: &status.ID})
 			return
 		}
 	}

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+)
+
+func init() { register(groupCluster, newSnapshotCommand) }
+
+func newSnapshotCommand() *cobra.Command {
+	return parent("snapshot", "Back up etcd", &cobra.Command{
+		Use: "save FILE", Short: "Write etcd's database to a file, for --restore; needs no quorum", Args: cobra.ExactArgs(1),
+		Example: "  minikube-api snapshot save backup.db\n  minikube-api exec --restore backup.db -- kubectl get deployments",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			path, err := filepath.Abs(args[0]) // The cluster writes it, and has a working directory of its own.
+			if err != nil {
+				return err
+			}
+			if _, err := call[struct{}](cmd, "snapshot/save", path); err != nil {
+				return err
+			}
+			say(cmd, "snapshot saved to %s", args[0])
+			return nil
+		},
+	})
+}

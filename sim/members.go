@@ -1,0 +1,160 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/minikubeapi/minikube-api/internal/control"
+	"github.com/minikubeapi/minikube-api/internal/members"
+)
+
+// EtcdStatus is the state of the etcd cluster.
+type EtcdStatus struct {
+	Members []Member
+	// Leader is the name of the member that leads, or empty during an election.
+	Leader string
+	// Quorum is whether a majority of the members is running and in touch.
+	Quorum bool
+	// Tolerates is how many more members may fail before the quorum is lost.
+	Tolerates int
+}
+
+// Member is an etcd member's own account of itself. For one that is not running, it is the last that was heard.
+type Member struct {
+	// Name is etcd-1, etcd-2 and so on.
+	Name string
+	// State is running, paused or stopped.
+	State string
+	// Role is leader, follower, learner, candidate or pre-candidate, or empty for a stopped member.
+	Role string
+	// Term counts elections. Commit and Applied are how much of the log it knows to be committed, and has carried out.
+	Term, Commit, Applied uint64
+	// Endpoint is the URL at which it takes clients.
+	Endpoint string
+}
+
+var errNoMembers = errors.New("this cluster runs on an existing etcd, whose members it does not control")
+
+// withMembers calls do, unless the etcd is somebody else's.
+func withMembers[Out any](c *Cluster, do func() (Out, error)) (out Out, err error) {
+	if c.members == nil {
+		return out, errNoMembers
+	}
+	return do()
+}
+
+// EtcdStatus asks every member how it stands. It needs no quorum.
+func (c *Cluster) EtcdStatus(ctx context.Context) (EtcdStatus, error) {
+	full, err := c.memberStatus(ctx, control.MemberQuery{})
+	status := EtcdStatus{Leader: full.Leader, Quorum: full.Quorum, Tolerates: full.Tolerates}
+	for _, m := range full.Members {
+		status.Members = append(status.Members, Member{
+			Name: m.Name, State: m.State, Role: m.Role, Term: m.Term, Commit: m.Commit, Applied: m.Applied, Endpoint: m.Endpoint,
+		})
+	}
+	return status, err
+}
+
+func (c *Cluster) memberStatus(ctx context.Context, query control.MemberQuery) (members.Status, error) {
+	return withMembers(c, func() (members.Status, error) { return c.members.Status(ctx, query.Tail), nil })
+}
+
+// KillMember crashes etcd members, with no handover, and returns their names.
+//
+// Here and in the other faults of members, who is a name such as etcd-1, or leader, follower or all, or several
+// of those with commas between: "follower,follower" is two followers. Leader waits out an election. All passes
+// over members that are already as asked, where to name such a member is an error.
+func (c *Cluster) KillMember(ctx context.Context, who string) ([]string, error) {
+	return withMembers(c, func() ([]string, error) { return c.members.Kill(ctx, who) })
+}
+
+// StartMember brings killed members back, on their old data and addresses. They catch up in their own time.
+func (c *Cluster) StartMember(ctx context.Context, who string) ([]string, error) {
+	return withMembers(c, func() ([]string, error) { return c.members.Start(ctx, who) })
+}
+
+// PauseMember freezes members: their clients are kept waiting, and their peers hear nothing.
+func (c *Cluster) PauseMember(ctx context.Context, who string) ([]string, error) {
+	return withMembers(c, func() ([]string, error) { return c.members.Pause(ctx, who) })
+}
+
+// ResumeMember wakes paused members, which do not know that time has passed.
+func (c *Cluster) ResumeMember(ctx context.Context, who string) ([]string, error) {
+	return withMembers(c, func() ([]string, error) { return c.members.Resume(ctx, who) })
+}
+
+// IsolateMember cuts members off from every other member. Their clients can still reach them.
+func (c *Cluster) IsolateMember(ctx context.Context, who string) ([]string, error) {
+	return withMembers(c, func() ([]string, error) { return c.members.Isolate(ctx, who) })
+}
+
+// PartitionMembers lets members talk only within their group, in place of any earlier cuts. Those in no group form
+// one more. It returns all of the groups.
+func (c *Cluster) PartitionMembers(ctx context.Context, groups ...string) ([][]string, error) {
+	return withMembers(c, func() ([][]string, error) { return c.members.Partition(ctx, groups...) })
+}
+
+// CutMembers drops the messages from some members to others, but not those the other way. It returns both groups.
+func (c *Cluster) CutMembers(ctx context.Context, from, to string) ([][]string, error) {
+	return withMembers(c, func() ([][]string, error) { return c.members.Cut(ctx, from, to) })
+}
+
+// DelayMember makes every message between the members and their peers late by up to a minute, in each direction.
+func (c *Cluster) DelayMember(ctx context.Context, who string, delay time.Duration) ([]string, error) {
+	return withMembers(c, func() ([]string, error) { return c.members.Delay(ctx, who, delay) })
+}
+
+// HealMember ends the cuts and delays to and from members. It neither starts nor resumes them.
+func (c *Cluster) HealMember(ctx context.Context, who string) ([]string, error) {
+	return withMembers(c, func() ([]string, error) { return c.members.Heal(ctx, who) })
+}
+
+// AddMember brings in a new member as a learner, promotes it once it has caught up, and returns its name.
+func (c *Cluster) AddMember(ctx context.Context) (string, error) {
+	return withMembers(c, func() (string, error) { return c.members.Add(ctx) })
+}
+
+// RemoveMember takes members out of the cluster for good, unless the rest would have no quorum.
+func (c *Cluster) RemoveMember(ctx context.Context, who string) ([]string, error) {
+	return withMembers(c, func() ([]string, error) { return c.members.Remove(ctx, who) })
+}
+
+// ReplaceMember removes members, and adds an empty one under each name, as for a machine whose disk is lost.
+func (c *Cluster) ReplaceMember(ctx context.Context, who string) ([]string, error) {
+	return withMembers(c, func() ([]string, error) { return c.members.Replace(ctx, who) })
+}
+
+// SaveSnapshot writes etcd's database to a file, for [Config.Restore] or etcdutl. It needs no quorum, and replaces
+// an existing file only with a whole snapshot.
+func (c *Cluster) SaveSnapshot(ctx context.Context, path string) error {
+	if c.members == nil {
+		return errNoMembers
+	}
+	return c.members.SaveSnapshot(ctx, path)
+}
+
+func (c *Cluster) offerMembers(s *control.Server) {
+	control.Handle(s, "member/list", c.memberStatus)
+	control.Handle(s, "member/kill", c.KillMember)
+	control.Handle(s, "member/start", c.StartMember)
+	control.Handle(s, "member/pause", c.PauseMember)
+	control.Handle(s, "member/resume", c.ResumeMember)
+	control.Handle(s, "member/isolate", c.IsolateMember)
+	control.Handle(s, "member/heal", c.HealMember)
+	control.Handle(s, "member/remove", c.RemoveMember)
+	control.Handle(s, "member/replace", c.ReplaceMember)
+	control.Handle(s, "member/add", func(ctx context.Context, _ struct{}) (string, error) { return c.AddMember(ctx) })
+	control.Handle(s, "member/partition", func(ctx context.Context, groups []string) ([][]string, error) {
+		return c.PartitionMembers(ctx, groups...)
+	})
+	control.Handle(s, "member/cut", func(ctx context.Context, sides [2]string) ([][]string, error) {
+		return c.CutMembers(ctx, sides[0], sides[1])
+	})
+	control.Handle(s, "member/delay", func(ctx context.Context, in control.MemberDelay) ([]string, error) {
+		return c.DelayMember(ctx, in.Who, in.Delay)
+	})
+	control.Handle(s, "snapshot/save", func(ctx context.Context, path string) (struct{}, error) {
+		return struct{}{}, c.SaveSnapshot(ctx, path)
+	})
+}
