@@ -64,7 +64,8 @@ func (c *Cluster) memberStatus(ctx context.Context, query control.MemberQuery) (
 //
 // Here and in the other faults of members, who is a name such as etcd-1, or leader, follower or all, or several
 // of those with commas between: "follower,follower" is two followers. Leader waits out an election. All passes
-// over members that are already as asked, where to name such a member is an error.
+// over members that are already as asked, where to name such a member is an error. To start, resume or
+// heal, a role means the member that had it when the fault came.
 func (c *Cluster) KillMember(ctx context.Context, who string) ([]string, error) {
 	return withMembers(c, func() ([]string, error) { return c.members.Kill(ctx, who) })
 }

@@ -53,7 +53,7 @@ func (c *Cluster) freeze(m *member, frozen bool) {
 // each acts on the chosen members. All passes over those that do not fit; to name one is an error.
 func (c *Cluster) each(ctx context.Context, action, who string, fits func(*member) bool, act func(context.Context, *member) error) (done []string, err error) {
 	err = c.change(ctx, func(ctx context.Context) error {
-		chosen, err := c.choose(ctx, who, nil)
+		chosen, err := c.choose(ctx, c.recall(action, who), nil)
 		if err != nil {
 			return err
 		}
@@ -65,11 +65,13 @@ func (c *Cluster) each(ctx context.Context, action, who string, fits func(*membe
 			return fmt.Errorf("cannot %s %s: it is %s", action, described.Name, described.State)
 		}
 		var failures error
+		leader := c.leader()
 		for _, m := range chosen {
 			if err := act(ctx, m); err != nil {
 				failures = errors.Join(failures, err)
 			} else {
 				done = append(done, m.name)
+				m.remember(action, m == leader)
 			}
 		}
 		c.narrate(action, done)

@@ -251,3 +251,16 @@ func TestPartitionGroups(t *testing.T) {
 		}
 	}
 }
+
+func TestARoleNamesTheMemberThatHadItAtTheFault(t *testing.T) {
+	t.Parallel()
+	c := quick(t, members.Config{Members: 5})
+	type action = func(context.Context, string) ([]string, error)
+	for _, pair := range [][2]action{{c.Kill, c.Start}, {c.Pause, c.Resume}, {c.Isolate, c.Heal}} {
+		struck := must(t)(pair[0](t.Context(), "follower,leader"))
+		put(t, c, "key", "another member leads")
+		if repaired := must(t)(pair[1](t.Context(), "follower,leader")); repaired != struck {
+			t.Errorf("the fault struck %s, and the repair went to %s", struck, repaired)
+		}
+	}
+}

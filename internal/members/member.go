@@ -45,6 +45,7 @@ type member struct {
 	lastSeen             atomic.Pointer[view]
 	latest               *life             // kept so that the next engine can wait for this one's end
 	joining              map[string]string // its first peers, if it was added later
+	struck               map[string]string // for each repair that it awaits, its role when the fault came
 }
 
 // A life is an engine, from its start to its end.
@@ -71,7 +72,7 @@ func running(m *member) bool {
 
 // enrol gives a member its ports, the ones that it had before if they are free.
 func (c *Cluster) enrol(record record) (m *member, err error) {
-	m = &member{name: record.Name, dir: c.dir.of(record.Name)}
+	m = &member{name: record.Name, dir: c.dir.of(record.Name), struck: map[string]string{}}
 	m.id.Store(record.ID)
 	m.clientPort, err = listen(record.Client, 0, c.clientGate(m))
 	if err != nil {

@@ -53,6 +53,14 @@ func (c *Cluster) currentReign() (*reign, error) {
 	return nil, rpctypes.ErrGRPCNoLeader
 }
 
+// leader returns nil if there is none.
+func (c *Cluster) leader() *member {
+	if reign := c.reign.Load(); reign.holds() {
+		return reign.leader.member
+	}
+	return nil
+}
+
 func (c *Cluster) awaitReign(ctx context.Context) (*reign, error) {
 	for {
 		reign := c.reign.Load()

@@ -48,6 +48,30 @@ func (c *Cluster) lookUp(ctx context.Context, word string, taken []*member) ([]*
 	return nil, fmt.Errorf("there is no member %q: say %s, leader, follower or all", word, strings.Join(names(c.members()), ", "))
 }
 
+// repairs says what undoes each fault.
+var repairs = map[string]string{"kill": "start", "pause": "resume", "isolate": "heal", "delay": "heal"}
+
+func (m *member) remember(action string, led bool) {
+	delete(m.struck, action)
+	if repair, ok := repairs[action]; ok {
+		if m.struck[repair] = Follower; led {
+			m.struck[repair] = Leader
+		}
+	}
+}
+
+// recall lets "start leader" undo "kill leader", although another member leads by then.
+func (c *Cluster) recall(repair, who string) string {
+	words := strings.Split(who, ",")
+	for i, word := range words {
+		found := c.those(func(m *member) bool { return word != "" && m.struck[repair] == word && !slices.Contains(words, m.name) })
+		if len(found) > 0 {
+			words[i] = found[0].name
+		}
+	}
+	return strings.Join(words, ",")
+}
+
 // findLeader waits out an election, if there can be one.
 func (c *Cluster) findLeader(ctx context.Context) (*life, error) {
 	if reign, err := c.currentReign(); err == nil {
@@ -64,9 +88,9 @@ func (c *Cluster) findLeader(ctx context.Context) (*life, error) {
 }
 
 func (c *Cluster) findFollower(taken []*member) ([]*member, error) {
-	leader := c.reign.Load()
+	leader := c.leader()
 	followers := c.those(func(m *member) bool {
-		return running(m) && !slices.Contains(taken, m) && (!leader.holds() || leader.leader.member != m)
+		return running(m) && !slices.Contains(taken, m) && m != leader
 	})
 	if len(followers) == 0 {
 		return nil, errors.New("there is no running follower left")
