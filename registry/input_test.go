@@ -28,7 +28,7 @@ func TestWrongURLs(t *testing.T) {
 		step{"DELETE", "/api/v1/services", "", "", 405, ""},
 		step{"DELETE", "/api/v1/namespaces", "", "", 405, ""},
 		step{"GET", "/apis/authentication.k8s.io/v1/tokenreviews", "", "", 405, ""},
-		step{"GET", services + "?resourceVersion=x", "", "", 422, ""},
+		step{"GET", services + "?resourceVersion=x", "", "", 400, ""},
 		step{"GET", services + "?labelSelector=a+in+b", "", "", 400, ""},
 	)
 }
@@ -55,7 +55,7 @@ func TestCostlyBodiesAreRefused(t *testing.T) {
 		step{"PATCH", a + "?fieldManager=m", apply, laughs, 413, "aliases"},
 		step{"DELETE", a, yaml, laughs, 413, "aliases"},
 		step{"PATCH", a, jsonPatch, operations(`{"op":"remove","path":"/x"}`, 10_000), 413, "operations"},
-		step{"PATCH", a, jsonPatch, `[{"op":"add","path":"/x","value":[1]},` + operations(`{"op":"copy","from":"/x","path":"/x/-"}`, 60)[1:], 422, "limit"},
+		step{"PATCH", a, jsonPatch, `[{"op":"add","path":"/x","value":[1]},` + operations(`{"op":"copy","from":"/x","path":"/x/-"}`, 60)[1:], 413, "limit"},
 	)
 }
 

@@ -31,13 +31,18 @@ func (a *api) connect(w http.ResponseWriter, r *http.Request, t verbs.Target) er
 	case t.Subresource != "log":
 		return apierrors.NewBadRequest(t.Subresource + " is not possible here: containers and nodes are simulated, " +
 			"so there is no process to run a command in and no port to connect to")
-	case a.PodLogs == nil:
-		return apierrors.NewBadRequest("this cluster has no simulated nodes, so its Pods have no logs")
 	}
 	pod := item.Object().(*corev1.Pod)
 	options, err := logOptions(r.URL.Query(), pod)
 	if err != nil {
 		return apierrors.NewBadRequest(err.Error())
+	}
+	if pod.Spec.NodeName == "" {
+		w.WriteHeader(http.StatusNoContent)
+		return nil
+	}
+	if a.PodLogs == nil {
+		return apierrors.NewBadRequest("this cluster has no simulated nodes, so its Pods have no logs")
 	}
 	w.Header().Set("Content-Type", "text/plain")
 	if err := a.PodLogs(r.Context(), pod, options, flushing{w}); exchangeOf(r).code == 0 {

@@ -111,6 +111,8 @@ func deleteOptions(r *http.Request) (options *metav1.DeleteOptions, err error) {
 		err = decodeQuery(r, options)
 	} else if err = decodeDeleteOptions(body, mediaType, options); err != nil {
 		err = apierrors.NewBadRequest("the body is not a DeleteOptions: " + err.Error())
+	} else if options.Kind != "" && options.Kind != "DeleteOptions" {
+		err = apierrors.NewBadRequest("the body is not a DeleteOptions but a " + options.Kind)
 	}
 	return options, cmp.Or(err, checkOptions(options, "DeleteOptions", metavalidation.ValidateDeleteOptions(options)))
 }

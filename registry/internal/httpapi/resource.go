@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -36,11 +37,11 @@ func (a *api) resource(w http.ResponseWriter, r *http.Request) error {
 	case info.Verb == "watch":
 		return a.watch(w, r, t)
 	}
-	timeout, err := time.ParseDuration(r.URL.Query().Get("timeout"))
-	if err != nil || timeout <= 0 {
-		timeout = requestTimeout
+	timeout, err := time.ParseDuration(cmp.Or(r.URL.Query().Get("timeout"), "0"))
+	if err != nil {
+		return apierrors.NewBadRequest("invalid timeout specified in the request URL: " + err.Error())
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), min(timeout, requestTimeout))
+	ctx, cancel := context.WithTimeout(r.Context(), min(cmp.Or(timeout, requestTimeout), requestTimeout))
 	defer cancel()
 	switch r := r.WithContext(ctx); info.Verb {
 	case "get":

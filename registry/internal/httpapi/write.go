@@ -51,6 +51,9 @@ func (a *api) delete(w http.ResponseWriter, r *http.Request, t verbs.Target) err
 		return err
 	}
 	exchangeOf(r).revision = result.Revision
+	if orphan := options.OrphanDependents; !result.Removed && orphan != nil && !*orphan { //nolint:staticcheck // Old clients still send it.
+		return out.object(w, http.StatusAccepted, result.Object)
+	}
 	if !result.Removed || t.Kind.ReturnDeleted {
 		return out.object(w, http.StatusOK, result.Object)
 	}

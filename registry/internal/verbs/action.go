@@ -47,7 +47,7 @@ func (v *Verbs) admitAction(ctx context.Context, w *Write) (kinds.Object, error)
 		return nil, err
 	}
 	if w.Name != "" {
-		if obj.GetName() == "" {
+		if w.Subresource == "token" && obj.GetName() == "" {
 			obj.SetName(w.Name)
 		}
 		if err := w.place(obj); err != nil {

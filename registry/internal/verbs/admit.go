@@ -33,6 +33,7 @@ func (v *Verbs) mutate(ctx context.Context, t Target, r *admission.Request) (kin
 		return nil, err
 	}
 	t.View().Codec.Default(r.Object)
+	dropRepeatedOwners(ctx, r.Object)
 	return r.Object, t.placeInNamespace(r.Object)
 }
 

@@ -6,11 +6,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	admissionv1 "k8s.io/api/admission/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/endpoints/request"
+	"k8s.io/apiserver/pkg/warning"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
@@ -20,6 +23,10 @@ const collectionWorkers = 8
 
 // Delete removes an object, or marks it for deletion if something must happen first.
 func (v *Verbs) Delete(ctx context.Context, t Target, options *metav1.DeleteOptions) (Result, error) {
+	if t.Kind == kinds.For[*batchv1.Job]() && options.PropagationPolicy == nil {
+		warning.AddWarning(ctx, "", "child pods are preserved by default when jobs are deleted; "+
+			"set propagationPolicy=Background to remove them or set propagationPolicy=Orphan to suppress this warning")
+	}
 	return v.delete(ctx, t, func(old kinds.Object) (*change, error) {
 		request := t.request(admissionv1.Delete, nil, old, options, len(options.DryRun) > 0)
 		if err := v.Admission.Mutate(ctx, request); err != nil {
@@ -70,13 +77,14 @@ func (v *Verbs) planDelete(t Target, obj kinds.Object, options *metav1.DeleteOpt
 
 // checkPreconditions lets a client delete the object that it saw, and not a newer one of the same name.
 func (t Target) checkPreconditions(obj kinds.Object, want *metav1.Preconditions) error {
+	kind := schema.GroupResource{Group: t.Kind.GVK.Group, Resource: t.Kind.GVK.Kind}
 	switch {
 	case want == nil:
 	case want.UID != nil && *want.UID != obj.GetUID():
-		return t.conflict(fmt.Errorf("the UID in the precondition (%s) does not match the UID in record (%s). "+
+		return apierrors.NewConflict(kind, t.Name, fmt.Errorf("the UID in the precondition (%s) does not match the UID in record (%s). "+
 			"The object might have been deleted and then recreated", *want.UID, obj.GetUID()))
 	case want.ResourceVersion != nil && *want.ResourceVersion != obj.GetResourceVersion():
-		return t.conflict(fmt.Errorf("the ResourceVersion in the precondition (%s) does not match the ResourceVersion in record (%s). "+
+		return apierrors.NewConflict(kind, t.Name, fmt.Errorf("the ResourceVersion in the precondition (%s) does not match the ResourceVersion in record (%s). "+
 			"The object might have been modified", *want.ResourceVersion, obj.GetResourceVersion()))
 	}
 	return nil

@@ -8,8 +8,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/live"
@@ -22,7 +20,7 @@ func (v *Verbs) Get(ctx context.Context, t Target, resourceVersion string) (item
 	var entry *store.Entry
 	if resourceVersion == "" {
 		entry, err = v.Store.Get(ctx, t.key())
-	} else if _, err = v.reach(ctx, t, resourceVersion); err == nil {
+	} else if _, err = v.reach(ctx, resourceVersion); err == nil {
 		entry = v.Store.Cached(t.key())
 	}
 	switch {
@@ -43,19 +41,17 @@ func (v *Verbs) GetScale(ctx context.Context, t Target, resourceVersion string) 
 	return t.show(item.Object())
 }
 
-func (t Target) parseRevision(resourceVersion string) (int64, error) {
+func parseRevision(resourceVersion string) (int64, error) {
 	revision, err := strconv.ParseUint(resourceVersion, 10, 63)
 	if err != nil {
-		return 0, apierrors.NewInvalid(schema.GroupKind{Group: t.Kind.GVK.Group, Kind: t.Kind.Resource}, t.Name, field.ErrorList{
-			field.Invalid(field.NewPath("resourceVersion"), resourceVersion, "must be a resourceVersion that the server gave out"),
-		})
+		return 0, apierrors.NewBadRequest(fmt.Sprintf("invalid resource version: %q is not one that the server gave out", resourceVersion))
 	}
 	return int64(revision), nil
 }
 
 // reach waits a little for the cache to get to a resourceVersion, which the client may have from another server.
-func (v *Verbs) reach(ctx context.Context, t Target, resourceVersion string) (int64, error) {
-	revision, err := t.parseRevision(resourceVersion)
+func (v *Verbs) reach(ctx context.Context, resourceVersion string) (int64, error) {
+	revision, err := parseRevision(resourceVersion)
 	if err != nil {
 		return 0, err
 	}

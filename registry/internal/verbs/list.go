@@ -55,7 +55,7 @@ func (v *Verbs) List(ctx context.Context, t Target, options *internalversion.Lis
 	}
 	version, limit := options.ResourceVersion, max(options.Limit, 0)
 	if options.Continue != "" {
-		return v.nextPage(ctx, t, s, options)
+		return v.nextPage(ctx, s, options)
 	}
 	if version == "" {
 		page, err := v.Store.List(ctx, s.prefix)
@@ -64,7 +64,7 @@ func (v *Verbs) List(ctx context.Context, t Target, options *internalversion.Lis
 		}
 		return v.fill(ctx, s, page, limit)
 	}
-	revision, err := v.reach(ctx, t, version)
+	revision, err := v.reach(ctx, version)
 	switch {
 	case err != nil:
 		return nil, err
@@ -80,7 +80,7 @@ func (v *Verbs) List(ctx context.Context, t Target, options *internalversion.Lis
 	return v.fill(ctx, s, v.Store.CachedList(s.prefix), limit)
 }
 
-func (v *Verbs) nextPage(ctx context.Context, t Target, s *selector, options *internalversion.ListOptions) (*List, error) {
+func (v *Verbs) nextPage(ctx context.Context, s *selector, options *internalversion.ListOptions) (*List, error) {
 	at, err := parseCursor(options.Continue)
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func (v *Verbs) nextPage(ctx context.Context, t Target, s *selector, options *in
 		return nil, apierrors.NewBadRequest("specifying resource version is not allowed when using continue")
 	}
 	if at.Revision > v.Store.Revision() {
-		if _, err := v.reach(ctx, t, formatRevision(at.Revision)); err != nil {
+		if _, err := v.reach(ctx, formatRevision(at.Revision)); err != nil {
 			return nil, err
 		}
 	}

@@ -1,8 +1,12 @@
 package verbs
 
 import (
+	"context"
+	"reflect"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apiserver/pkg/warning"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
@@ -34,4 +38,22 @@ func inherit(obj, old kinds.Object) {
 	if obj.GetDeletionGracePeriodSeconds() == nil {
 		obj.SetDeletionGracePeriodSeconds(old.GetDeletionGracePeriodSeconds())
 	}
+}
+
+// dropRepeatedOwners forgives a controller that appends its reference each time it reconciles.
+func dropRepeatedOwners(ctx context.Context, obj kinds.Object) {
+	owners := obj.GetOwnerReferences()
+	if len(owners) < 2 {
+		return
+	}
+	var kept []metav1.OwnerReference
+	seen := map[types.UID]metav1.OwnerReference{}
+	for _, owner := range owners {
+		if first, found := seen[owner.UID]; found && reflect.DeepEqual(first, owner) {
+			warning.AddWarning(ctx, "", ".metadata.ownerReferences contains duplicate entries; only one was kept for the UID "+string(owner.UID))
+			continue
+		}
+		kept, seen[owner.UID] = append(kept, owner), owner
+	}
+	obj.SetOwnerReferences(kept)
 }

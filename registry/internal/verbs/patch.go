@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"slices"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -23,7 +23,10 @@ import (
 	"github.com/minikubeapi/minikube-api/registry/internal/respond"
 )
 
-const maxPatchOperations = 10_000
+const (
+	maxPatchOperations = 10_000
+	maxCopying         = 3 * MaxBody // the sizes of the document after each copy operation, added up
+)
 
 // PatchTypes lists the media types of the patches that the target takes. A strategic merge needs a Go type,
 // whose tags say which lists are merged and by what key.
@@ -43,7 +46,11 @@ func (v *Verbs) Patch(ctx context.Context, w *Write) (Result, error) {
 	if w.MediaType == string(types.ApplyYAMLPatchType) {
 		return v.apply(ctx, w)
 	}
-	duplicates, err := kjson.UnmarshalStrict(w.Body, new(any))
+	var form any = new(map[string]any)
+	if w.MediaType == string(types.JSONPatchType) {
+		form = new([]any)
+	}
+	duplicates, err := kjson.UnmarshalStrict(w.Body, form)
 	if err != nil {
 		return Result{}, apierrors.NewBadRequest("error decoding patch: " + err.Error())
 	}
@@ -109,10 +116,18 @@ func applyOperations(document, body []byte) ([]byte, error) {
 		return nil, apierrors.NewRequestEntityTooLargeError(fmt.Sprintf(
 			"a JSON patch may have %d operations, and this one has %d", maxPatchOperations, len(operations)))
 	}
-	options := jsonpatch.NewApplyOptions()
-	options.AccumulatedCopySizeLimit = MaxBody // Each copy can double the document.
-	if document, err = operations.ApplyWithOptions(document, options); err != nil {
-		return nil, unprocessable(err)
+	// Each copy can double the document, so it is measured after each. The library's own limit is a global.
+	for room := maxCopying; len(operations) > 0; {
+		n := 1 + slices.IndexFunc(operations[:len(operations)-1], func(op jsonpatch.Operation) bool { return op.Kind() == "copy" })
+		if n == 0 {
+			n = len(operations)
+		}
+		if document, err = operations[:n].Apply(document); err != nil {
+			return nil, unprocessable(err)
+		}
+		if operations, room = operations[n:], room-len(document); room < 0 {
+			return nil, apierrors.NewRequestEntityTooLargeError("the copy operations of the patch are over the limit")
+		}
 	}
 	return document, CheckBody(document, runtime.ContentTypeJSON)
 }

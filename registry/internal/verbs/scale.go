@@ -25,8 +25,16 @@ func (t Target) show(obj kinds.Object) (kinds.Object, error) {
 		Name: obj.GetName(), Namespace: obj.GetNamespace(), UID: obj.GetUID(),
 		ResourceVersion: obj.GetResourceVersion(), CreationTimestamp: obj.GetCreationTimestamp(),
 	}
-	scale.ManagedFields, err = t.replicaOwners(obj).ToSubresource()
-	return scale, err
+	return scale, nil
+}
+
+// showWithOwners also gives a Scale the managedFields that a write must respect.
+func (t Target) showWithOwners(obj kinds.Object) (kinds.Object, error) {
+	shown, err := t.show(obj)
+	if scale, ok := shown.(*autoscalingv1.Scale); ok {
+		scale.ManagedFields, err = t.replicaOwners(obj).ToSubresource()
+	}
+	return shown, err
 }
 
 // unshow returns the object to store, given what the client made of its view of old.

@@ -57,7 +57,7 @@ func (v *Verbs) modify(ctx context.Context, w *Write, mayCreate bool, edit edit)
 
 // planUpdate takes an edit through every stage but the commit.
 func (v *Verbs) planUpdate(ctx context.Context, w *Write, old kinds.Object, edit edit) (*change, error) {
-	shown, err := w.show(old)
+	shown, err := w.showWithOwners(old)
 	if err != nil {
 		return nil, err
 	}
@@ -92,11 +92,11 @@ func (v *Verbs) planUpdate(ctx context.Context, w *Write, old kinds.Object, edit
 // checkVersion is what prevents a lost update: a client that read an older object must read again.
 func (t Target) checkVersion(obj, old kinds.Object) error {
 	switch given := obj.GetResourceVersion(); {
-	case given == "" && t.Kind.NeedResourceVersion:
+	case (given == "" || given == "0") && t.Kind.NeedResourceVersion:
 		return apierrors.NewInvalid(schema.GroupKind{Group: t.Kind.GVK.Group, Kind: t.Kind.Resource}, t.Name, field.ErrorList{
 			field.Invalid(field.NewPath("metadata", "resourceVersion"), 0, "must be specified for an update"),
 		})
-	case given != "" && given != old.GetResourceVersion():
+	case given != "" && given != "0" && given != old.GetResourceVersion():
 		return t.conflict(errModified)
 	}
 	return nil

@@ -55,7 +55,7 @@ func (v *Verbs) Watch(ctx context.Context, t Target, options *internalversion.Li
 	case version == "0":
 		w.after = v.Store.Revision()
 	default:
-		w.after, err = t.parseRevision(version)
+		w.after, err = parseRevision(version)
 		w.resumed = true
 	}
 	return w, err
@@ -68,7 +68,7 @@ func (w *Watch) listFirst(ctx context.Context, t Target, options *internalversio
 	if err != nil {
 		return err
 	}
-	if w.after, err = t.parseRevision(list.ResourceVersion); err != nil {
+	if w.after, err = parseRevision(list.ResourceVersion); err != nil {
 		return err
 	}
 	for _, item := range list.Items {
