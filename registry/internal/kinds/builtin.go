@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"reflect"
+	"slices"
 	"sync"
 )
 
@@ -10,15 +11,13 @@ func Builtin() *Catalog { return builtin() }
 
 // The groups are in the order in which discovery lists them, which decides what a bare "events" means to kubectl.
 var builtin = sync.OnceValue(func() *Catalog {
-	return NewCatalog([]*Kind{
+	return NewCatalog(slices.Concat([]*Kind{
 		configMapKind(), endpointsKind(), eventKind(), limitRangeKind(), namespaceKind(), nodeKind(),
 		persistentVolumeClaimKind(), persistentVolumeKind(), podKind(), podTemplateKind(), replicationControllerKind(),
 		resourceQuotaKind(), secretKind(), serviceAccountKind(), serviceKind(), bindingKind(),
 		controllerRevisionKind(), daemonSetKind(), deploymentKind(), replicaSetKind(), statefulSetKind(),
 		newEventKind(),
-		selfSubjectReviewKind(), tokenReviewKind(),
-		localSubjectAccessReviewKind(), selfSubjectAccessReviewKind(), selfSubjectRulesReviewKind(),
-		subjectAccessReviewKind(),
+	}, reviewKinds(), []*Kind{
 		autoscalerKind(), autoscalerV1Kind(),
 		cronJobKind(), jobKind(),
 		certificateSigningRequestKind(),
@@ -35,7 +34,7 @@ var builtin = sync.OnceValue(func() *Catalog {
 		endpointSliceKind(),
 		deviceClassKind(), resourceClaimKind(), resourceClaimTemplateKind(), resourceSliceKind(),
 		flowSchemaKind(), priorityLevelConfigurationKind(),
-	})
+	}))
 })
 
 // For returns the built-in kind whose objects have the Go type T, such as *corev1.Pod, or nil if there is none.

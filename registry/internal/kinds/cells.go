@@ -46,14 +46,16 @@ func mapped[T, U any](list []T, f func(T) U) []U {
 	return results
 }
 
-func commas(items []string) string { return strings.Join(items, ",") }
+func commas[S ~string](items []S) string {
+	return strings.Join(mapped(items, func(s S) string { return string(s) }), ",")
+}
 
-// firstThree keeps a long list from stretching its column.
-func firstThree(items []string, separator string) string {
-	if len(items) <= 3 {
+// firstFew keeps a long list from stretching its column.
+func firstFew(n int, items []string, separator string) string {
+	if len(items) <= n {
 		return strings.Join(items, separator)
 	}
-	return fmt.Sprintf("%s + %d more...", strings.Join(items[:3], separator), len(items)-3)
+	return fmt.Sprintf("%s + %d more...", strings.Join(items[:n], separator), len(items)-n)
 }
 
 func selectorCell(selector *metav1.LabelSelector) string { return metav1.FormatLabelSelector(selector) }

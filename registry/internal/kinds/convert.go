@@ -36,11 +36,3 @@ func convert(obj Object, to schema.GroupVersion) Object {
 	converted.GetObjectKind().SetGroupVersionKind(to.WithKind(obj.GetObjectKind().GroupVersionKind().Kind))
 	return converted
 }
-
-func autoscalerFromV1(h *autoscalingv1.HorizontalPodAutoscaler) *autoscalingv2.HorizontalPodAutoscaler {
-	return &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: h.ObjectMeta}
-}
-
-func autoscalerToV1(h *autoscalingv2.HorizontalPodAutoscaler) *autoscalingv1.HorizontalPodAutoscaler {
-	return &autoscalingv1.HorizontalPodAutoscaler{ObjectMeta: h.ObjectMeta}
-}

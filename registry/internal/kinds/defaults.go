@@ -22,6 +22,14 @@ func fillNil[T any](field **T, value T) *T {
 	return *field
 }
 
+// orEmpty lets the fields of an optional struct be read whether or not it is there.
+func orEmpty[T any](optional *T) *T {
+	if optional == nil {
+		return new(T)
+	}
+	return optional
+}
+
 // fillMissing copies the entries that a map lacks from another.
 func fillMissing[M ~map[K]V, K comparable, V any](field *M, from M) {
 	for key, value := range from {

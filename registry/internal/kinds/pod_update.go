@@ -79,6 +79,10 @@ func allowNarrowerPlacement(at place, spec, allowed *corev1.PodSpec) {
 			list.index(i).invalid(terms[i], "may only be added to")
 		}
 	}
+	allowNodeAffinity(spec, allowed)
+}
+
+func allowNodeAffinity(spec, allowed *corev1.PodSpec) {
 	if spec.Affinity != nil {
 		fillNil(&allowed.Affinity, corev1.Affinity{}).NodeAffinity = spec.Affinity.NodeAffinity
 	} else if allowed.Affinity != nil && allowed.Affinity.PodAffinity == nil && allowed.Affinity.PodAntiAffinity == nil {

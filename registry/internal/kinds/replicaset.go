@@ -9,7 +9,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/utils/ptr"
 )
 
 var replicaSetColumns = workloadColumns("Name", "Desired", "Current", "Ready", "Age")
@@ -77,10 +76,10 @@ func replicationControllerKind() *Kind {
 		Fields:  func(rc *controller) fields.Set { return replicasField(rc.Status.Replicas) },
 		Columns: replicaSetColumns, Wide: workloadWide,
 		Cells: func(rc *controller) []any {
-			template := ptr.Deref(rc.Spec.Template, corev1.PodTemplateSpec{})
+			template := orEmpty(rc.Spec.Template)
 			return []any{
 				rc.Name, *rc.Spec.Replicas, rc.Status.Replicas, rc.Status.ReadyReplicas, age(rc),
-				containersCell(&template), imagesCell(&template), labels.FormatLabels(rc.Spec.Selector),
+				containersCell(template), imagesCell(template), labels.FormatLabels(rc.Spec.Selector),
 			}
 		},
 	}.Kind()

@@ -15,9 +15,10 @@ func ScaleKind() *Kind { return scaleKind() }
 var scaleKind = sync.OnceValue(func() *Kind {
 	kind := Definition[*autoscalingv1.Scale]{
 		Version: autoscalingv1.SchemeGroupVersion, Resource: "scale", Verbs: []string{"get", "patch", "update"},
-		Columns: []string{"Name", "Desired", "Available"},
-		Cells:   func(s *autoscalingv1.Scale) []any { return []any{s.Name, s.Spec.Replicas, s.Status.Replicas} },
-		Name:    anyPathSegment,
+		Columns:  []string{"Name", "Desired", "Available"},
+		Cells:    func(s *autoscalingv1.Scale) []any { return []any{s.Name, s.Spec.Replicas, s.Status.Replicas} },
+		Name:     anyPathSegment,
+		Validate: func(at place, s *autoscalingv1.Scale) { notNegative(at.child("spec", "replicas"), &s.Spec.Replicas) },
 	}.Kind()
 	kind.FieldManager = newOwnership(kind.Codec.(*typedCodec), builtinSchemas).manager("scale", "status")
 	return kind

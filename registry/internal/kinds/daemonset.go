@@ -1,0 +1,89 @@
+package kinds
+
+import (
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+func daemonSetKind() *Kind {
+	return Definition[*appsv1.DaemonSet]{
+		Version: appsv1.SchemeGroupVersion, Resource: "daemonsets", ShortNames: []string{"ds"}, Categories: inAll,
+		Default:    defaultDaemonSet,
+		Prepare:    countTemplates,
+		Generation: SpecChanged[*appsv1.DaemonSet],
+		Validate:   validateDaemonSet,
+		ValidateUpdate: func(at place, ds, old *appsv1.DaemonSet) {
+			at.child("spec", "selector").immutable(ds.Spec.Selector, old.Spec.Selector)
+		},
+		Status:  &Part[*appsv1.DaemonSet]{Validate: validateDaemonSetStatus},
+		Columns: workloadColumns("Name", "Desired", "Current", "Ready", "Up-to-date", "Available", "Node Selector", "Age"),
+		Wide:    workloadWide,
+		Cells: func(ds *appsv1.DaemonSet) []any {
+			s, template := &ds.Status, &ds.Spec.Template
+			return []any{
+				ds.Name, s.DesiredNumberScheduled, s.CurrentNumberScheduled, s.NumberReady, s.UpdatedNumberScheduled, s.NumberAvailable,
+				labels.FormatLabels(template.Spec.NodeSelector), age(ds), containersCell(template), imagesCell(template), selectorCell(ds.Spec.Selector),
+			}
+		},
+	}.Kind()
+}
+
+func defaultDaemonSet(ds *appsv1.DaemonSet) {
+	strategy := &ds.Spec.UpdateStrategy
+	fillNil(&ds.Spec.RevisionHistoryLimit, 10)
+	fill(&strategy.Type, appsv1.RollingUpdateDaemonSetStrategyType)
+	if strategy.Type == appsv1.RollingUpdateDaemonSetStrategyType {
+		rolling := fillNil(&strategy.RollingUpdate, appsv1.RollingUpdateDaemonSet{})
+		fillNil(&rolling.MaxUnavailable, intstr.FromInt32(1))
+		fillNil(&rolling.MaxSurge, intstr.FromInt32(0))
+	}
+	defaultPodSpec(&ds.Spec.Template.Spec)
+}
+
+// countTemplates keeps up the annotation that stands for a field of the DaemonSet's first version.
+func countTemplates(ds, old *appsv1.DaemonSet) {
+	n := 1
+	if old != nil {
+		n, _ = strconv.Atoi(old.Annotations[appsv1.DeprecatedTemplateGeneration])
+		if !same(&ds.Spec.Template, &old.Spec.Template) {
+			n++
+		}
+	}
+	metav1.SetMetaDataAnnotation(&ds.ObjectMeta, appsv1.DeprecatedTemplateGeneration, strconv.Itoa(n))
+}
+
+func validateDaemonSet(at place, ds *appsv1.DaemonSet) {
+	at, spec := at.child("spec"), &ds.Spec
+	notNegative(at.child("minReadySeconds"), &spec.MinReadySeconds)
+	notNegative(at.child("revisionHistoryLimit"), spec.RevisionHistoryLimit)
+	validateSelector(at, spec.Selector, &spec.Template)
+	validateLastingTemplate(at.child("template"), &spec.Template)
+	at = at.child("updateStrategy")
+	oneOf(at, spec.UpdateStrategy.Type, appsv1.RollingUpdateDaemonSetStrategyType, appsv1.OnDeleteDaemonSetStrategyType)
+	if spec.UpdateStrategy.Type != appsv1.RollingUpdateDaemonSetStrategyType {
+		return
+	}
+	// On each node the new Pod starts either before the old one stops, or after.
+	at, rolling := at.child("rollingUpdate"), spec.UpdateStrategy.RollingUpdate
+	below, above := at.child("maxUnavailable").share(rolling.MaxUnavailable), at.child("maxSurge").share(rolling.MaxSurge)
+	if below == 0 && above == 0 {
+		at.child("maxUnavailable").required("cannot be 0 when maxSurge is 0")
+	} else if below != 0 && above != 0 {
+		at.child("maxSurge").invalid(rolling.MaxSurge, "may not be set when maxUnavailable is non-zero")
+	}
+}
+
+func validateDaemonSetStatus(at place, ds, _ *appsv1.DaemonSet) {
+	s := &ds.Status
+	for _, t := range []tally{
+		{"currentNumberScheduled", s.CurrentNumberScheduled}, {"numberMisscheduled", s.NumberMisscheduled},
+		{"desiredNumberScheduled", s.DesiredNumberScheduled}, {"updatedNumberScheduled", s.UpdatedNumberScheduled},
+		{"numberReady", s.NumberReady}, {"numberAvailable", s.NumberAvailable}, {"numberUnavailable", s.NumberUnavailable},
+	} {
+		validateTallies(at.child("status"), t)
+	}
+}

@@ -1,0 +1,39 @@
+package kinds
+
+import (
+	policyv1 "k8s.io/api/policy/v1"
+)
+
+func podDisruptionBudgetKind() *Kind {
+	type budget = policyv1.PodDisruptionBudget
+	return Definition[*budget]{
+		Version: policyv1.SchemeGroupVersion, Resource: "poddisruptionbudgets", ShortNames: []string{"pdb"},
+		NeedResourceVersion: true,
+		Name:                anyPathSegment,
+		Generation:          SpecChanged[*budget],
+		Validate:            validateBudget,
+		Status: &Part[*budget]{Validate: func(at place, b, _ *budget) {
+			at, s := at.child("status"), &b.Status
+			at.child("conditions").conditions(s.Conditions)
+			notNegative(at.child("disruptionsAllowed"), &s.DisruptionsAllowed)
+			notNegative(at.child("currentHealthy"), &s.CurrentHealthy)
+			notNegative(at.child("desiredHealthy"), &s.DesiredHealthy)
+			notNegative(at.child("expectedPods"), &s.ExpectedPods)
+		}},
+		Columns: []string{"Name", "Min Available", "Max Unavailable", "Allowed Disruptions", "Age"},
+		Cells: func(b *budget) []any {
+			return []any{b.Name, shown(b.Spec.MinAvailable, "N/A"), shown(b.Spec.MaxUnavailable, "N/A"), b.Status.DisruptionsAllowed, age(b)}
+		},
+	}.Kind()
+}
+
+func validateBudget(at place, b *policyv1.PodDisruptionBudget) {
+	at, spec := at.child("spec"), &b.Spec
+	if spec.MinAvailable != nil && spec.MaxUnavailable != nil {
+		at.invalid(spec, "minAvailable and maxUnavailable cannot be both set")
+	}
+	at.child("minAvailable").share(spec.MinAvailable)
+	at.child("maxUnavailable").share(spec.MaxUnavailable)
+	at.child("selector").selector(spec.Selector)
+	nilOrOneOf(at.child("unhealthyPodEvictionPolicy"), spec.UnhealthyPodEvictionPolicy, policyv1.AlwaysAllow, policyv1.IfHealthyBudget)
+}

@@ -1,0 +1,64 @@
+package kinds
+
+import (
+	"strings"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/admission/plugin/cel"
+	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
+	"k8s.io/apiserver/pkg/cel/environment"
+)
+
+// expressionScope compiles the CEL of a policy or a webhook when it is written. A mistake is then
+// reported to its author, and not to everyone whose requests it would have judged.
+type expressionScope struct {
+	compiler *cel.CompositedCompiler
+	declared cel.OptionalVariableDeclarations
+	err      error
+}
+
+func newExpressionScope(hasParams bool) expressionScope {
+	compiler, err := cel.NewCompositedCompiler(environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()))
+	return expressionScope{compiler, cel.OptionalVariableDeclarations{HasParams: hasParams, HasAuthorizer: true}, err}
+}
+
+func (s expressionScope) check(at place, expression cel.ExpressionAccessor) {
+	s.compile(at, expression.GetExpression(), func() cel.CompilationResult {
+		return s.compiler.CompileCELExpression(expression, s.declared, environment.NewExpressions)
+	})
+}
+
+// define checks a variable, and lets later expressions use it.
+func (s expressionScope) define(at place, variable cel.NamedExpressionAccessor) {
+	s.compile(at, variable.GetExpression(), func() cel.CompilationResult {
+		return s.compiler.CompileAndStoreVariable(variable, s.declared, environment.NewExpressions)
+	})
+}
+
+func (s expressionScope) compile(at place, text string, compile func() cel.CompilationResult) {
+	if s.err != nil {
+		at.note(field.InternalError(at.path, s.err))
+	} else if strings.TrimSpace(text) == "" {
+		at.required("")
+	} else if result := compile(); result.Error != nil {
+		at.invalid(text, result.Error.Detail)
+	}
+}
+
+func validateMatchConditions(at place, conditions []admissionv1.MatchCondition, hasParams bool) {
+	if len(conditions) == 0 {
+		return // CEL takes a while to load, and most webhooks have no use for it.
+	}
+	if len(conditions) > 64 {
+		at.note(field.TooMany(at.path, len(conditions), 64))
+		return
+	}
+	scope, names := newExpressionScope(hasParams), sets.New[string]()
+	for at, condition := range each(at, conditions) {
+		at.child("name").needs(condition.Name, labelKey)
+		unique(at.child("name"), condition.Name, names)
+		scope.check(at.child("expression"), (*matchconditions.MatchCondition)(condition))
+	}
+}

@@ -1,0 +1,128 @@
+package kinds
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/util/duration"
+	"k8s.io/utils/ptr"
+)
+
+func jobKind() *Kind {
+	return Definition[*batchv1.Job]{
+		Version: batchv1.SchemeGroupVersion, Resource: "jobs", Categories: inAll, OrphanByDefault: true,
+		Default:        defaultJob,
+		Prepare:        prepareJob,
+		Generation:     SpecChanged[*batchv1.Job],
+		Validate:       validateJob,
+		ValidateCreate: validateNewJob,
+		ValidateUpdate: validateJobUpdate,
+		Status:         &Part[*batchv1.Job]{Validate: validateJobStatus},
+		Fields: func(job *batchv1.Job) fields.Set {
+			return fields.Set{"status.successful": strconv.Itoa(int(job.Status.Succeeded))}
+		},
+		Columns: workloadColumns("Name", "Status", "Completions", "Duration", "Age"), Wide: workloadWide,
+		Cells: func(job *batchv1.Job) []any {
+			return []any{
+				job.Name, jobState(job), completionsCell(job), durationCell(&job.Status), age(job),
+				containersCell(&job.Spec.Template), imagesCell(&job.Spec.Template), selectorCell(job.Spec.Selector),
+			}
+		},
+	}.Kind()
+}
+
+func defaultJob(job *batchv1.Job) {
+	spec := &job.Spec
+	// Parallelism alone means a work queue: the Job is done when any Pod says so.
+	if spec.Parallelism == nil {
+		fillNil(&spec.Completions, 1)
+	}
+	fillNil(&spec.Parallelism, 1)
+	if spec.BackoffLimitPerIndex != nil {
+		fillNil(&spec.BackoffLimit, 1<<31-1)
+	}
+	fillNil(&spec.BackoffLimit, 6)
+	fillNil(&spec.CompletionMode, batchv1.NonIndexedCompletion)
+	fillNil(&spec.Suspend, false)
+	fillNil(&spec.ManualSelector, false)
+	if spec.PodFailurePolicy != nil {
+		fillNil(&spec.PodReplacementPolicy, batchv1.Failed)
+	}
+	fillNil(&spec.PodReplacementPolicy, batchv1.TerminatingOrFailed)
+	inheritLabels(&job.Labels, &spec.Template)
+	defaultJobTemplate(spec)
+}
+
+// defaultJobTemplate is the part of a Job's defaults that it gets even inside a CronJob.
+func defaultJobTemplate(spec *batchv1.JobSpec) {
+	defaultPodSpec(&spec.Template.Spec)
+	if spec.PodFailurePolicy != nil {
+		for _, rule := range spec.PodFailurePolicy.Rules {
+			for i := range rule.OnPodConditions {
+				fill(&rule.OnPodConditions[i].Status, corev1.ConditionTrue)
+			}
+		}
+	}
+}
+
+// prepareJob selects the Job's Pods by its uid, so that it never counts those of an earlier Job of the same name.
+func prepareJob(job, old *batchv1.Job) {
+	if old != nil || *job.Spec.ManualSelector {
+		return
+	}
+	inherited := maps.Equal(job.Labels, job.Spec.Template.Labels)
+	fillMissing(&job.Spec.Template.Labels, jobLabels(job))
+	fillMissing(&fillNil(&job.Spec.Selector, metav1.LabelSelector{}).MatchLabels, map[string]string{batchv1.ControllerUidLabel: string(job.UID)})
+	if inherited {
+		job.Labels = maps.Clone(job.Spec.Template.Labels)
+	}
+}
+
+func jobLabels(job *batchv1.Job) map[string]string {
+	return map[string]string{
+		batchv1.JobNameLabel: job.Name, "job-name": job.Name,
+		batchv1.ControllerUidLabel: string(job.UID), "controller-uid": string(job.UID),
+	}
+}
+
+func jobIs(job *batchv1.Job, condition batchv1.JobConditionType) bool {
+	return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+		return c.Type == condition && c.Status == corev1.ConditionTrue
+	})
+}
+
+func jobState(job *batchv1.Job) string {
+	for _, condition := range []batchv1.JobConditionType{batchv1.JobComplete, batchv1.JobFailed} {
+		if jobIs(job, condition) {
+			return string(condition)
+		}
+	}
+	for _, condition := range []batchv1.JobConditionType{batchv1.JobSuspended, batchv1.JobFailureTarget, batchv1.JobSuccessCriteriaMet} {
+		if jobIs(job, condition) {
+			return phaseCell(job, string(condition))
+		}
+	}
+	return phaseCell(job, "Running")
+}
+
+func completionsCell(job *batchv1.Job) string {
+	cell := outOf(job.Status.Succeeded, ptr.Deref(job.Spec.Completions, 1))
+	if job.Spec.Completions == nil && *job.Spec.Parallelism > 1 {
+		return fmt.Sprintf("%s of %d", cell, *job.Spec.Parallelism)
+	}
+	return cell
+}
+
+func durationCell(status *batchv1.JobStatus) string {
+	if status.StartTime == nil {
+		return ""
+	}
+	end := ptr.Deref(status.CompletionTime, metav1.Now())
+	return duration.HumanDuration(end.Sub(status.StartTime.Time))
+}

@@ -1,0 +1,98 @@
+package kinds
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+func limitRangeKind() *Kind {
+	return Definition[*corev1.LimitRange]{
+		Version: corev1.SchemeGroupVersion, Resource: "limitranges", ShortNames: []string{"limits"}, CreateOnUpdate: true,
+		Default: defaultLimitRange,
+		Validate: func(at place, r *corev1.LimitRange) {
+			types := sets.New[corev1.LimitType]()
+			for at, item := range each(at.child("spec", "limits"), r.Spec.Limits) {
+				unique(at.child("type"), item.Type, types)
+				validateLimitType(at, item)
+				validateLimitOrder(at, item)
+			}
+		},
+	}.Kind()
+}
+
+// defaultLimitRange has a catch: a range with only a maximum makes that the limit, and the request, of every container.
+func defaultLimitRange(r *corev1.LimitRange) {
+	for i := range r.Spec.Limits {
+		item := &r.Spec.Limits[i]
+		if item.Type == corev1.LimitTypeContainer {
+			fillMissing(&item.Default, item.Max)
+			fillMissing(&item.DefaultRequest, item.Default)
+			fillMissing(&item.DefaultRequest, item.Min)
+		}
+		roundUp(item.Min, item.DefaultRequest, item.Default, item.Max, item.MaxLimitRequestRatio)
+	}
+}
+
+func validateLimitType(at place, item *corev1.LimitRangeItem) {
+	resources := containerResources
+	switch item.Type {
+	case corev1.LimitTypeContainer:
+	case corev1.LimitTypePod:
+		at.child("default").forbiddenIf(len(item.Default) > 0, "may not be specified when `type` is 'Pod'")
+		at.child("defaultRequest").forbiddenIf(len(item.DefaultRequest) > 0, "may not be specified when `type` is 'Pod'")
+	case corev1.LimitTypePersistentVolumeClaim:
+		resources = append(slices.Clone(quotaResources), corev1.ResourceStorage)
+		if item.Min.Storage().IsZero() && item.Max.Storage().IsZero() {
+			at.child("limits").required("a minimum or a maximum of storage")
+		}
+	default:
+		if !strings.Contains(string(item.Type), "/") {
+			at.child("type").invalid(item.Type, "must be Container, Pod or PersistentVolumeClaim, or have a domain")
+		}
+		return
+	}
+	for _, bound := range append(limitBounds(item), limitBound{"maxLimitRequestRatio", item.MaxLimitRequestRatio}) {
+		for name := range bound.list {
+			at.child(bound.field).key(string(name)).resourceName(name, resources)
+		}
+	}
+}
+
+type limitBound struct {
+	field string
+	list  corev1.ResourceList
+}
+
+// limitBounds returns an item's lists from the one that must be lowest to the one that must be highest.
+func limitBounds(item *corev1.LimitRangeItem) []limitBound {
+	return []limitBound{{"min", item.Min}, {"defaultRequest", item.DefaultRequest}, {"default", item.Default}, {"max", item.Max}}
+}
+
+func validateLimitOrder(at place, item *corev1.LimitRangeItem) {
+	bounds := limitBounds(item)
+	for i, lower := range bounds {
+		for _, upper := range bounds[i+1:] {
+			// A default is blamed before a bound is.
+			blamed := lower.field
+			if lower.field == "min" && upper.field != "max" {
+				blamed = upper.field
+			}
+			for name, low := range lower.list {
+				if high, found := upper.list[name]; found && low.Cmp(high) > 0 {
+					at.child(blamed).key(string(name)).invalidf(low.String(), "%s value %s is greater than %s value %s", lower.field, &low, upper.field, &high)
+				}
+			}
+		}
+	}
+	for name, ratio := range item.MaxLimitRequestRatio {
+		low, high := item.Min[name], item.Max[name]
+		reachable := low.IsZero() || high.IsZero() || ratio.AsApproximateFloat64() <= high.AsApproximateFloat64()/low.AsApproximateFloat64()
+		if ratio.Cmp(resource.MustParse("1")) < 0 || !reachable {
+			at.child("maxLimitRequestRatio").key(string(name)).invalid(ratio.String(), "must be between 1 and max/min")
+		}
+	}
+}
