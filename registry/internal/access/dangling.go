@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	flowcontrolv1 "k8s.io/api/flowcontrol/v1"
@@ -21,11 +22,10 @@ func (g *Guard) Run(ctx context.Context) {
 	for {
 		schemaChanged, levelChanged := g.store.Changed(schemas.Prefix), g.store.Changed(levels.Prefix)
 		var again <-chan time.Time
-		items, _ := live.ReadAll(ctx, schemas, g.store.CachedList(schemas.Prefix).Entries) // Only a webhook can make it fail.
-		for _, item := range items {
-			schema := item.Object().(*flowcontrolv1.FlowSchema)
+		for _, schema := range live.SetOf[*flowcontrolv1.FlowSchema](g.store, schemas).List("") {
+			schema = schema.DeepCopy()
 			found := g.store.Cached(levels.Key("", schema.Spec.PriorityLevelConfiguration.Name)) != nil
-			if markDangling(schema, !found) && g.rewrite(ctx, item, schema) != nil {
+			if markDangling(schema, !found) && g.rewrite(ctx, schemas, schema) != nil {
 				again = time.After(time.Second)
 			}
 		}
@@ -39,11 +39,12 @@ func (g *Guard) Run(ctx context.Context) {
 	}
 }
 
-func (g *Guard) rewrite(ctx context.Context, item *live.Item, obj kinds.Object) error {
+func (g *Guard) rewrite(ctx context.Context, kind *kinds.Kind, obj kinds.Object) error {
+	revision, _ := strconv.ParseInt(obj.GetResourceVersion(), 10, 64) // The cache put it there.
 	obj.SetResourceVersion("")
-	value, err := item.Kind.Codec.Store(ctx, obj)
+	value, err := kind.Codec.Store(ctx, obj)
 	if err == nil {
-		_, err = g.store.Commit(ctx, store.Op{Key: item.Key, Revision: item.Revision, Value: value})
+		_, err = g.store.Commit(ctx, store.Op{Key: kind.Key("", obj.GetName()), Revision: revision, Value: value})
 	}
 	return err
 }
