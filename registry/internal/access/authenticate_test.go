@@ -56,7 +56,7 @@ func whoami(t *testing.T, s *apitest.Server, change func(*rest.Config)) string {
 
 func bearer(token string) func(*rest.Config) { return func(c *rest.Config) { c.BearerToken = token } }
 
-func issue(t *testing.T, s *apitest.Server, spec authenticationv1.TokenRequestSpec) string {
+func issue(t testing.TB, s *apitest.Server, spec authenticationv1.TokenRequestSpec) string {
 	t.Helper()
 	return must(s.Client.CoreV1().ServiceAccounts("default").CreateToken(t.Context(), "ci", &authenticationv1.TokenRequest{Spec: spec}, metav1.CreateOptions{})).Status.Token
 }

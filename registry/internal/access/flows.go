@@ -12,7 +12,6 @@ import (
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"k8s.io/utils/ptr"
 
-	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/live"
 	"github.com/minikubeapi/minikube-api/registry/internal/metrics"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
@@ -41,21 +40,17 @@ func newFlows(st *store.Store, m *metrics.Metrics, seats int) *flows {
 	schemas := live.NewSet[*flowcontrolv1.FlowSchema](st)
 	levels := live.NewSet[*flowcontrolv1.PriorityLevelConfiguration](st)
 	f.routes = live.Derive(func() []*route {
-		return f.build(withMandatory(schemas.List(""), bootstrap.MandatoryFlowSchemas),
-			withMandatory(levels.List(""), bootstrap.MandatoryPriorityLevelConfigurations))
+		// Whatever is done to the stored exempt and catch-all, the administrator must get in and every
+		// request must belong somewhere. So the originals stand behind them.
+		configs := levels.List("")
+		for _, original := range bootstrap.MandatoryPriorityLevelConfigurations {
+			if !slices.ContainsFunc(configs, func(c *flowcontrolv1.PriorityLevelConfiguration) bool { return c.Name == original.Name }) {
+				configs = append(configs, original)
+			}
+		}
+		return f.build(append(schemas.List(""), bootstrap.MandatoryFlowSchemas...), configs)
 	}, schemas, levels)
 	return f
-}
-
-// withMandatory puts exempt and catch-all back if they were deleted: the administrator must always get
-// in, and every request must belong somewhere.
-func withMandatory[T kinds.Object](stored, mandatory []T) []T {
-	for _, needed := range mandatory {
-		if !slices.ContainsFunc(stored, func(obj T) bool { return obj.GetName() == needed.GetName() }) {
-			stored = append(stored, needed)
-		}
-	}
-	return stored
 }
 
 func (f *flows) build(schemas []*flowcontrolv1.FlowSchema, configs []*flowcontrolv1.PriorityLevelConfiguration) []*route {
@@ -73,7 +68,7 @@ func (f *flows) build(schemas []*flowcontrolv1.FlowSchema, configs []*flowcontro
 			}
 		}
 	}
-	slices.SortFunc(routes, func(a, b *route) int {
+	slices.SortStableFunc(routes, func(a, b *route) int {
 		return cmp.Or(cmp.Compare(a.schema.Spec.MatchingPrecedence, b.schema.Spec.MatchingPrecedence),
 			cmp.Compare(a.schema.Name, b.schema.Name))
 	})
@@ -104,7 +99,7 @@ func shares(config *flowcontrolv1.PriorityLevelConfiguration) int {
 	return int(ptr.Deref(ptr.Deref(config.Spec.Exempt, flowcontrolv1.ExemptPriorityLevelConfiguration{}).NominalConcurrencyShares, 0))
 }
 
-// match returns the first route that fits the request. The last is catch-all.
+// match returns the first route that fits the request.
 func (f *flows) match(a *authorizer.AttributesRecord) *route {
 	routes := f.routes()
 	for _, route := range routes {
@@ -114,7 +109,7 @@ func (f *flows) match(a *authorizer.AttributesRecord) *route {
 			}
 		}
 	}
-	return routes[len(routes)-1]
+	return routes[len(routes)-1] // Not reached: catch-all fits every user.
 }
 
 // flow says which requests count as the same client's.
