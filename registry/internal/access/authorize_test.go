@@ -171,9 +171,7 @@ func TestAccessReviews(t *testing.T) {
 // They go straight into etcd, so nothing else would notice a mistake in one.
 func TestBootstrapObjectsAreValid(t *testing.T) {
 	for _, obj := range access.Bootstrap() {
-		kind := kinds.Of(obj)
-		kind.Codec.Default(obj)
-		if problems := kind.Validate(t.Context(), obj, nil); len(problems) > 0 {
+		if problems := kinds.Of(obj).Validate(t.Context(), obj, nil); len(problems) > 0 {
 			t.Errorf("%s: %v", obj.GetName(), problems)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // Bootstrap returns the roles, bindings, FlowSchemas and priority levels that every cluster starts with.
-// They are the caller's to change, and have their apiVersion, kind and defaults.
+// They lack only a UID and a creation time.
 func Bootstrap() []kinds.Object {
 	return slices.Concat(rolesForPeople(), rolesForComponents(), rolesForControllers(), fairness())
 }
@@ -25,6 +25,9 @@ func fairness() (objects []kinds.Object) {
 		schema = schema.DeepCopy()
 		markDangling(schema, false)
 		objects = append(objects, defaulted(schema))
+	}
+	for _, obj := range objects {
+		obj.SetGeneration(1)
 	}
 	return objects
 }

@@ -20,7 +20,7 @@ type priorityClasses = live.Set[*schedulingv1.PriorityClass]
 // Bootstrap returns the two PriorityClasses that every cluster starts with.
 func Bootstrap() []kinds.Object {
 	class := func(name string, value int32, description string) kinds.Object {
-		obj := &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: name}, Value: value, Description: description}
+		obj := &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: name, Generation: 1}, Value: value, Description: description}
 		kinds.For[*schedulingv1.PriorityClass]().Codec.Default(obj)
 		return obj
 	}

@@ -15,7 +15,7 @@ func TestFiguresBelongToOneServer(t *testing.T) {
 	busy, idle := apitest.New(t, registry.Config{}), apitest.New(t, registry.Config{})
 	busy.Create(configMaps, `{"metadata":{"name":"a"}}`)
 	busy.Create(configMaps+"?dryRun=All", `{"metadata":{"name":"b"}}`)
-	busy.Do("PATCH", configMaps+"/b?fieldManager=m", `{"apiVersion":"v1","kind":"ConfigMap"}`, "Content-Type", "application/apply-patch+yaml")
+	busy.Do("PATCH", configMaps+"/b?fieldManager=m", `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"b"}}`, "Content-Type", "application/apply-patch+yaml")
 	busy.Do("GET", configMaps+"/c", "")
 	busy.Do("GET", configMaps, "")
 	const labels = `component="apiserver",dry_run="",group="",resource="configmaps",`

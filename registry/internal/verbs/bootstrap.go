@@ -20,17 +20,20 @@ import (
 
 // Bootstrap stores whichever are missing of the objects that every cluster has. They go straight to etcd, together.
 func (v *Verbs) Bootstrap(ctx context.Context) error {
+	founding := v.founding()
+	for _, obj := range founding { // The others come finished, status and all.
+		kinds.Of(obj).Codec.Default(obj)
+		kinds.Of(obj).Prepare(ctx, obj, nil)
+	}
 	claims := map[string][]byte{}
 	var ops []store.Op
-	for _, obj := range slices.Concat(v.founding(), access.Bootstrap(), admission.Bootstrap()) {
+	for _, obj := range slices.Concat(founding, access.Bootstrap(), admission.Bootstrap()) {
 		kind := kinds.Of(obj)
 		key := kind.Key(obj.GetNamespace(), obj.GetName())
 		if v.Store.Cached(key) != nil {
 			continue
 		}
-		kind.Codec.Default(obj)
 		stamp(obj, uuid.NewUUID(), now())
-		kind.Prepare(ctx, obj, nil)
 		value, err := encode(ctx, kind, obj)
 		if err != nil {
 			return err
