@@ -71,6 +71,9 @@ func (t gatedTransport) RoundTrip(request *http.Request) (*http.Response, error)
 	return response, nil
 }
 
+// WrappedRoundTripper lets client-go reach the connections underneath, to close them.
+func (t gatedTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
+
 type gatedBody struct {
 	*gate
 	io.ReadCloser

@@ -96,7 +96,7 @@ func (s *sandbox) whyWaiting(c *container) *corev1.ContainerStateWaiting {
 			Reason:  crashLoopBackOff,
 			Message: fmt.Sprintf("back-off %v restarting failed container=%s pod=%s", c.backOff, c.name, s.pod.Name),
 		}
-	case c.stage == creating && c.script.blocked != nil:
+	case c.stage != queued && c.script.blocked != nil:
 		return c.script.blocked
 	case len(s.pod.Spec.InitContainers) > 0:
 		return &corev1.ContainerStateWaiting{Reason: "PodInitializing"}
