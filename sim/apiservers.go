@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -61,8 +62,8 @@ func (c *Cluster) StartAPIServer(ctx context.Context, name string) error {
 	return c.changeAPIServer("start", name, false, func(server *apiServer) error { return c.bringUp(ctx, server) })
 }
 
-// FreezeAPIServer stops an API server's cache from following etcd. Its watches fall silent, reads at
-// resourceVersion=0 answer from the past, and reads that must be current fail.
+// FreezeAPIServer stops an API server's cache from following etcd. Its watches fall silent, and its
+// reads at resourceVersion=0 answer from the past. Other reads go to etcd, and stay right.
 func (c *Cluster) FreezeAPIServer(name string) error { return c.setStale("freeze", name, true) }
 
 // ResumeAPIServer lets a frozen cache catch up.
@@ -101,8 +102,12 @@ func (c *Cluster) changeAPIServer(action, name string, running bool, change func
 
 func (c *Cluster) bringUp(ctx context.Context, server *apiServer) error {
 	admin := &user.DefaultInfo{Name: adminUser, Groups: []string{user.SystemPrivilegedGroup}}
+	name := server.name
+	if c.members == nil {
+		name += "-" + rand.Text() // another program on the same etcd has its own apiserver-1
+	}
 	api, err := registry.New(ctx, registry.Config{
-		Etcd: c.etcd, Name: server.name, Logger: c.logger,
+		Etcd: c.etcd, Name: name, Logger: c.logger,
 		ClientCAs: c.authority.Pool, Tokens: map[string]user.Info{c.adminToken: admin}, ServiceAccountKey: c.accountKey,
 		MaxRequestsInflight: c.config.MaxRequestsInflight, MaxMutatingRequestsInflight: c.config.MaxMutatingRequestsInflight,
 		CompactionInterval: c.config.CompactionInterval, WebhookServices: c.config.WebhookServices,
