@@ -31,7 +31,7 @@ func (s *session) expectNoFiles() {
 	}
 }
 
-func (s *session) write(name, text string) string {
+func (s *session) save(name, text string) string {
 	path := filepath.Join(s.home, name)
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
 		s.t.Fatal(err)
@@ -106,8 +106,8 @@ func TestTheUsersOwnSettingsAreNeverFollowed(t *testing.T) {
 
 	s := newSession(t)
 	kubeconfig := fmt.Sprintf(`{current-context: p, contexts: [{name: p, context: {cluster: p}}], clusters: [{name: p, cluster: {server: %q}}]}`, production.URL)
-	path := s.write(".kube/config", kubeconfig)
-	s.write(".kube/kuberc", "not: [even, yaml")
+	path := s.save(".kube/config", kubeconfig)
+	s.save(".kube/kuberc", "not: [even, yaml")
 	s.env = append(s.env, "KUBECONFIG="+path, "KUBERNETES_MASTER="+production.URL, "ETCDCTL_ENDPOINTS="+production.URL, "ETCDCTL_USER=root:secret")
 
 	s.expect("kubectl get pods", 1, "no cluster is running")
@@ -187,9 +187,9 @@ func TestAnExistingEtcdIsReachedOverTLS(t *testing.T) {
 	go relay(proxy, strings.TrimPrefix(owner.EtcdEndpoints()[0], "http://"))
 
 	s := newSession(t)
-	s.write("ca.pem", string(authority.PEM))
-	s.write("cert.pem", string(client.Certificate))
-	s.write("key.pem", string(client.Key))
+	s.save("ca.pem", string(authority.PEM))
+	s.save("cert.pem", string(client.Certificate))
+	s.save("key.pem", string(client.Key))
 	s.up("--etcd-servers", "https://"+proxy.Addr().String(), "--etcd-cafile", "ca.pem", "--etcd-certfile", "cert.pem", "--etcd-keyfile", "key.pem",
 		"--nodes", "0", "--controllers", "none")
 	s.expect("kubectl get nodes", 0, "node-3")
