@@ -60,13 +60,13 @@ func TestAFloodDoesNotStarveLeaseRenewal(t *testing.T) {
 		})
 	}
 	const labels = `flow_schema="global-default",priority_level="global-default"`
-	s.Await("/metrics", `apiserver_flowcontrol_current_inqueue_requests{`+labels+"} 20\n")
+	s.Await("GET /metrics", 200, `apiserver_flowcontrol_current_inqueue_requests{`+labels+"} 20\n")
 
 	if got := s.Do("GET", stuck, "", as("flood")...); got.Code != http.StatusTooManyRequests || got.Header.Get("Retry-After") != "1" {
 		t.Errorf("with the queue full: got %d and the headers %v", got.Code, got.Header)
 	}
-	s.Await("/metrics", `apiserver_flowcontrol_rejected_requests_total{`+labels+`,reason="queue-full"} 1`)
-	s.Await("/metrics", `apiserver_current_inflight_requests{request_kind="readOnly"} 2`) // One is the question itself.
+	s.Await("GET /metrics", 200, `apiserver_flowcontrol_rejected_requests_total{`+labels+`,reason="queue-full"} 1`)
+	s.Await("GET /metrics", 200, `apiserver_current_inflight_requests{request_kind="readOnly"} 2`) // One is the question itself.
 
 	manager := client(s, func(c *rest.Config) {
 		c.BearerToken, c.Impersonate.UserName = s.Config.BearerToken, "system:kube-controller-manager"
@@ -77,11 +77,11 @@ func TestAFloodDoesNotStarveLeaseRenewal(t *testing.T) {
 		lease.Spec.RenewTime = new(metav1.NowMicro())
 		must(manager.Update(t.Context(), lease, metav1.UpdateOptions{}))
 	}
-	s.Await("/metrics", `apiserver_flowcontrol_current_inqueue_requests{`+labels+"} 20\n")
+	s.Await("GET /metrics", 200, `apiserver_flowcontrol_current_inqueue_requests{`+labels+"} 20\n")
 
 	release()
 	flood.Wait()
-	s.Await("/metrics", `apiserver_flowcontrol_current_executing_requests{`+labels+"} 0\n")
+	s.Await("GET /metrics", 200, `apiserver_flowcontrol_current_executing_requests{`+labels+"} 0\n")
 }
 
 func TestALevelThatRejectsAndWatchesThatHoldNoSeat(t *testing.T) {
@@ -94,13 +94,13 @@ func TestALevelThatRejectsAndWatchesThatHoldNoSeat(t *testing.T) {
 	s.Create(flowcontrol+"/flowschemas", schema("strict", "catch-all", "ada"))
 	var seated sync.WaitGroup
 	seated.Go(func() { s.Do("GET", stuck, "", as("ada")...) })
-	s.Await("/metrics", `apiserver_flowcontrol_current_executing_requests{flow_schema="strict",priority_level="catch-all"} 1`)
+	s.Await("GET /metrics", 200, `apiserver_flowcontrol_current_executing_requests{flow_schema="strict",priority_level="catch-all"} 1`)
 	for path, want := range map[string]int{core + "/configmaps/a": 429, core + "/configmaps": 200} {
 		if got := s.Do("GET", path, "", as("ada")...).Code; got != want {
 			t.Errorf("%s: got %d, want %d", path, got, want)
 		}
 	}
-	s.Await("/metrics", `reason="concurrency-limit"} 1`)
+	s.Await("GET /metrics", 200, `reason="concurrency-limit"} 1`)
 	release()
 	seated.Wait()
 }
@@ -133,10 +133,10 @@ func TestMatching(t *testing.T) {
 	check("system:serviceaccount:kube-system:a "+leases+"/a", "system-leader-election")
 	check("system:serviceaccount:kube-system:a /api/v1/nodes", "kube-system-service-accounts")
 
-	s.Await(flowcontrol+"/flowschemas/a", `"type":"Dangling","status":"True"`)
+	s.Await("GET "+flowcontrol+"/flowschemas/a", 200, `"type":"Dangling","status":"True"`)
 	s.Create(flowcontrol+"/prioritylevelconfigurations", `{"metadata":{"name":"missing"},"spec":{"type":"Limited","limited":{"limitResponse":{"type":"Reject"}}}}`)
 	check("ada "+stuck, "a")
-	s.Await(flowcontrol+"/flowschemas/a", `"type":"Dangling","status":"False"`)
+	s.Await("GET "+flowcontrol+"/flowschemas/a", 200, `"type":"Dangling","status":"False"`)
 }
 
 func TestTheServerWorksWithEverySchemaAndLevelDeleted(t *testing.T) {
@@ -147,14 +147,14 @@ func TestTheServerWorksWithEverySchemaAndLevelDeleted(t *testing.T) {
 	if got := s.Do("GET", "/api", "", as("ada")...); got.Code != http.StatusOK {
 		t.Errorf("got %d", got.Code)
 	}
-	s.Await("/metrics", `apiserver_flowcontrol_dispatched_requests_total{flow_schema="catch-all",priority_level="catch-all"} 1`)
+	s.Await("GET /metrics", 200, `apiserver_flowcontrol_dispatched_requests_total{flow_schema="catch-all",priority_level="catch-all"} 1`)
 }
 
 func TestStartingChangesNoSchema(t *testing.T) {
 	t.Parallel()
 	s := apitest.New(t, registry.Config{})
 	s.Create(flowcontrol+"/flowschemas", schema("zzz", "system", "ada"))
-	s.Await(flowcontrol+"/flowschemas/zzz", "Dangling") // The others come before it.
+	s.Await("GET "+flowcontrol+"/flowschemas/zzz", 200, "Dangling") // The others come before it.
 	if got := must(s.Etcd.Get(t.Context(), "/registry/flowschemas/probes")).Kvs[0].Version; got != 1 {
 		t.Errorf("a default schema was written %d times", got)
 	}

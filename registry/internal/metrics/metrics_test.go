@@ -30,7 +30,7 @@ func TestFiguresBelongToOneServer(t *testing.T) {
 		`apiserver_storage_size_bytes{storage_cluster_id="etcd-0"} `,
 		`# HELP etcd_db_total_size_in_bytes Kubernetes has dropped this name`,
 	} {
-		busy.Await("/metrics", want)
+		busy.Await("GET /metrics", 200, want)
 	}
 	if got := idle.Do("GET", "/metrics", "").Body; strings.Contains(got, labels) || !strings.Contains(got, `apiserver_storage_objects{resource="configmaps"} 0`) {
 		t.Errorf("the idle server reports:\n%s", got)
@@ -44,7 +44,7 @@ func TestClientsCannotMakeUpLabels(t *testing.T) {
 		s.Do("GET", path, "")
 	}
 	s.Do("BOGUS", "/version", "")
-	s.Await("/metrics", `verb="other"`)
+	s.Await("GET /metrics", 200, `verb="other"`)
 	if got := s.Do("GET", "/metrics", "").Body; strings.Contains(strings.ToLower(got), "bogus") {
 		t.Errorf("the metrics repeat what a client said:\n%s", got)
 	}
