@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -74,9 +73,12 @@ func (s *Store) Run(ctx context.Context, compactEvery time.Duration) {
 func (s *Store) Stopped() <-chan struct{} { return s.stopped }
 
 // Size returns the size of etcd's database file, in bytes.
-func (s *Store) Size(ctx context.Context) (int64, error) {
-	err := errors.New("the etcd client has no endpoint")
-	for _, endpoint := range s.etcd.Endpoints() {
+func (s *Store) Size(ctx context.Context) (size int64, err error) {
+	endpoints := s.etcd.Endpoints()
+	if len(endpoints) == 0 {
+		endpoints = []string{""} // The client of an embedded etcd finds its own way.
+	}
+	for _, endpoint := range endpoints {
 		var status *clientv3.StatusResponse
 		ctx, cancel := context.WithTimeout(ctx, attemptTime)
 		status, err = s.etcd.Status(ctx, endpoint)
