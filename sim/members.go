@@ -26,6 +26,8 @@ type Member struct {
 	Name string
 	// State is running, paused or stopped.
 	State string
+	// Reason says why it stopped, if it was not killed through this cluster.
+	Reason string
 	// Role is leader, follower, learner, candidate or pre-candidate, or empty for a stopped member.
 	Role string
 	// Term counts elections. Commit and Applied are how much of the log it knows to be committed, and has carried out.
@@ -50,7 +52,8 @@ func (c *Cluster) EtcdStatus(ctx context.Context) (EtcdStatus, error) {
 	status := EtcdStatus{Leader: full.Leader, Quorum: full.Quorum, Tolerates: full.Tolerates}
 	for _, m := range full.Members {
 		status.Members = append(status.Members, Member{
-			Name: m.Name, State: m.State, Role: m.Role, Term: m.Term, Commit: m.Commit, Applied: m.Applied, Endpoint: m.Endpoint,
+			Name: m.Name, State: m.State, Reason: m.Reason, Role: m.Role,
+			Term: m.Term, Commit: m.Commit, Applied: m.Applied, Endpoint: m.Endpoint,
 		})
 	}
 	return status, err
