@@ -177,6 +177,7 @@ func (r *run) underLoad(ctx context.Context, deployed bool, strike func() error)
 	for id := range r.Clients {
 		working.Go(func() error { r.newClient(id).work(workCtx); return nil })
 	}
+	working.Go(func() error { r.newClient(r.Clients).pulse(workCtx); return nil })
 	for id := range electors {
 		working.Go(func() error { return r.contend(workCtx, r.server(id), fmt.Sprint("elector-", id)) })
 	}

@@ -29,7 +29,7 @@ const (
 
 type targets struct {
 	mu    sync.Mutex
-	slots [contested]struct{ generation, wear int }
+	slots [contested + 1]struct{ generation, wear int } // the last is the pulse's
 }
 
 // use returns the name of the object in a slot, and wears it.
@@ -72,6 +72,21 @@ func (c *client) work(ctx context.Context) {
 		if c.perform(op).outcome == unknown {
 			c.targets.use(slot, unknownWear)
 			sleep(ctx, c.election/10)
+		}
+	}
+}
+
+// pulse writes at a steady beat to an object of its own, so that a gap between acknowledgements is the cluster's
+// doing, and not the luck of the other clients.
+func (c *client) pulse(ctx context.Context) {
+	verb := create
+	for n := 1; sleep(ctx, 2*time.Second/time.Duration(c.Rate)); n++ {
+		op := c.perform(operation{client: c.id, verb: verb, key: c.targets.use(contested, 1), value: fmt.Sprintf("v%d.%d", c.id, n)})
+		switch verb = patch; op.outcome {
+		case notFound:
+			verb = create
+		case unknown:
+			c.targets.use(contested, unknownWear)
 		}
 	}
 }

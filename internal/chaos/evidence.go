@@ -15,7 +15,7 @@ import (
 // conclude lists the objects for the last time, and lets the watchers get that far. The list counts as one more
 // read of every object, so a write that vanished after its last reader is still found out.
 func (r *run) conclude(ctx context.Context, watchers []*watcher) error {
-	last := r.newClient(r.Clients)
+	last := r.newClient(r.Clients + 1)
 	var marker operation
 	for n := 0; marker.outcome != done && n < 100; n++ {
 		marker = last.perform(operation{client: last.id, verb: create, key: fmt.Sprint("end-", n), value: fmt.Sprint("end.", n)})
@@ -35,10 +35,10 @@ func (r *run) conclude(ctx context.Context, watchers []*watcher) error {
 			h.operations = append(h.operations, read)
 		}
 	})
-	// One that never gets there is for the check to report.
-	r.await(ctx, func(context.Context) bool {
-		return !slices.ContainsFunc(watchers, func(w *watcher) bool { return w.reached.Load() < marker.revision })
-	})
+	behind := func(w *watcher) bool { return w.reached.Load() < marker.revision }
+	if !r.await(ctx, func(context.Context) bool { return !slices.ContainsFunc(watchers, behind) }) {
+		r.mishap("a watcher never got as far as revision %d", marker.revision)
+	}
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/minikubeapi/minikube-api/internal/managers"
 	"github.com/minikubeapi/minikube-api/internal/terminal"
 )
 
@@ -133,9 +134,8 @@ func longestSilence(acknowledged []operation, from time.Duration) (longest time.
 
 // heal undoes whatever the schedule has left broken, and waits for writes.
 func (r *run) heal(ctx context.Context) {
-	s := r.shape(ctx)
 	var lines []string
-	if len(s.members) > 0 {
+	if len(r.shape(ctx).members) > 0 {
 		lines = append(lines, healAll, resumeAll, startAll)
 	}
 	for _, server := range r.cluster.APIServers() {
@@ -145,8 +145,13 @@ func (r *run) heal(ctx context.Context) {
 			lines = append(lines, "apiserver resume "+server.Name)
 		}
 	}
-	if len(s.managers) > 0 {
-		lines = append(lines, "manager resume all", "manager start all")
+	for _, manager := range r.cluster.Managers() {
+		switch manager.State {
+		case managers.Dead:
+			lines = append(lines, "manager start "+manager.Name)
+		case managers.Frozen:
+			lines = append(lines, "manager resume "+manager.Name)
+		}
 	}
 	for _, step := range stepsOf(lines) {
 		var err error
