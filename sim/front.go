@@ -104,6 +104,9 @@ func (f *front) firstAlive() *life {
 // shortcut is the cluster's address for clients in this process.
 type shortcut struct{ front *front }
 
+// CloseIdleConnections has none to close. Without it client-go would log a warning.
+func (shortcut) CloseIdleConnections() {}
+
 func (s shortcut) RoundTrip(request *http.Request) (*http.Response, error) {
 	if l := s.front.firstAlive(); l != nil {
 		return l.local.RoundTrip(request)

@@ -93,7 +93,7 @@ func TestNodesOutliveQuorum(t *testing.T) {
 			}
 			awaitAnswers(t, c, "web", "node-1", "node-2", "node-3")
 
-			_, err = c.StartMember(t.Context(), killed)
+			_, err = c.StartMember(t.Context(), strings.Join(killed, ","))
 			c.Must(err)
 			c.Await("pods/"+pod, "{..restartCount}", "3")
 			awaitHeartbeats(t, c, 3*5)

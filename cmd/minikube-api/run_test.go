@@ -39,12 +39,6 @@ func TestEveryLessonPasses(t *testing.T) {
 	_ = running.Wait()
 }
 
-func (s *session) save(name, content string) {
-	if err := os.WriteFile(filepath.Join(s.home, name), []byte(content), 0o644); err != nil {
-		s.t.Fatal(err)
-	}
-}
-
 func TestAChangedExpectationFails(t *testing.T) {
 	t.Parallel()
 	page, err := scenarios.FS.ReadFile("lost-update.md")

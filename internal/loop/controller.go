@@ -78,14 +78,24 @@ func (c *Controller) Wake(ctx context.Context, keys ...Key) { c.wake(causeOf(ctx
 // WakeAfter queues a key later. If it is asked twice, the earlier time holds.
 func (c *Controller) WakeAfter(key Key, delay time.Duration) { c.queue.AddAfter(key, delay) }
 
+// Continue is WakeAfter for a short pause in the work of ctx's reconcile. A [Monitor] waits it out.
+func (c *Controller) Continue(ctx context.Context, key Key, pause time.Duration) {
+	c.expect(key, causeOf(ctx))
+	c.queue.AddAfter(key, pause)
+}
+
 func (c *Controller) wake(cause string, keys []Key) {
 	for _, key := range keys {
-		c.mu.Lock()
-		if c.waiting[key] == "" {
-			c.waiting[key] = cause
-		}
-		c.mu.Unlock()
+		c.expect(key, cause)
 		c.queue.Add(key)
+	}
+}
+
+func (c *Controller) expect(key Key, cause string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.waiting[key] == "" {
+		c.waiting[key] = cause
 	}
 }
 

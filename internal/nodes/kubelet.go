@@ -30,7 +30,7 @@ func (f *Fleet) setUpKubelet(c *loop.Controller) loop.Reconciler {
 // syncPod makes a machine run what the Pod asks for, and then makes the Pod's status say what the machine runs.
 func (f *Fleet) syncPod(ctx context.Context, key loop.Key) error {
 	pod, _ := f.pods.Get(key)
-	status := f.runPod(key, pod)
+	status := f.runPod(ctx, key, pod)
 	if status == nil {
 		return nil
 	}
@@ -57,7 +57,7 @@ func (f *Fleet) syncPod(ctx context.Context, key loop.Key) error {
 
 // runPod brings the sandbox in line with the Pod, which is nil if it is gone. It returns what the machine has
 // to report, or nil if no machine that is on has the Pod.
-func (f *Fleet) runPod(key loop.Key, pod *corev1.Pod) *corev1.PodStatus {
+func (f *Fleet) runPod(ctx context.Context, key loop.Key, pod *corev1.Pod) *corev1.PodStatus {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if s := f.sandboxes[key]; s != nil && (pod == nil || pod.UID != s.pod.UID || pod.Spec.NodeName != s.machine.name) {
@@ -82,7 +82,11 @@ func (f *Fleet) runPod(key loop.Key, pod *corev1.Pod) *corev1.PodStatus {
 		s.play(now)
 		s.obey(pod)
 	}
-	if wait := s.play(now); wait != forever {
+	switch wait := s.play(now); {
+	case wait == forever:
+	case !s.signalled.IsZero() && wait <= defaultStopDelay:
+		f.kubelet.Continue(ctx, key, wait) // A cluster has not settled while an ordinary deletion is under way.
+	default:
 		f.kubelet.WakeAfter(key, wait)
 	}
 	return new(s.status())

@@ -67,7 +67,8 @@ func (r daemonSets) reconcile(ctx context.Context, key loop.Key) error {
 	d := daemons{set.DeepCopy(), revision.Labels[r.history.hashLabel], r.survey(set, pods), availability(r.Controller, set, set.Spec.MinReadySeconds)}
 
 	create, remove := d.step()
-	err = errors.Join(createPods(ctx, r.Controller, r.children, set, create), deletePods(ctx, r.Controller, r.children, set, remove))
+	// What is removed makes room within maxSurge, so it goes first.
+	err = errors.Join(deletePods(ctx, r.Controller, r.children, set, remove), createPods(ctx, r.Controller, r.children, set, create))
 
 	d.posts, d.Status.CollisionCount = r.survey(set, r.of(set)), collisions
 	d.report()

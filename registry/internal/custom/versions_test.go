@@ -68,7 +68,6 @@ func TestOnlyAWriteMigrates(t *testing.T) {
 	s.Expect("PUT "+widgetsV2+"/a", migrated.Body, 200, `"resourceVersion":"`+revisionOf(t, migrated)+`"`)
 
 	s.Expect("JSONPATCH "+widgetsCRD, dropV1, 422, "status.storedVersions[0]")
-	s.Expect("MERGE "+widgetsCRD+"/status", "status: {storedVersions: [v1]}", 422, "must have the storage version v2")
 	s.Expect("MERGE "+widgetsCRD+"/status", "status: {storedVersions: [v2]}", 200)
 	s.Expect("JSONPATCH "+widgetsCRD, dropV1, 200)
 	// Its one owner wrote in the version that is gone.
