@@ -24,6 +24,7 @@ func ipAddressKind() *Kind {
 			if at, parent := at.child("spec", "parentRef"), a.Spec.ParentRef; parent == nil {
 				at.required("")
 			} else {
+				at.child("group").mayBe(parent.Group, dnsSubdomain)
 				at.child("resource").needs(parent.Resource, pathSegment)
 				at.child("name").needs(parent.Name, pathSegment)
 			}
@@ -31,13 +32,13 @@ func ipAddressKind() *Kind {
 		ValidateUpdate: func(at place, a, old *networkingv1.IPAddress) {
 			at.child("spec", "parentRef").immutable(a.Spec.ParentRef, old.Spec.ParentRef)
 		},
-		Columns: []string{"Name", "ParentRef", "Age"},
+		Columns: []string{"Name", "ParentRef"},
 		Cells: func(a *networkingv1.IPAddress) []any {
 			parent := "<none>"
 			if p := a.Spec.ParentRef; p != nil {
 				parent = path.Join(strings.ToLower(schema.GroupResource{Group: p.Group, Resource: p.Resource}.String()), p.Namespace, p.Name)
 			}
-			return []any{a.Name, parent, age(a)}
+			return []any{a.Name, parent}
 		},
 	}.Kind()
 }

@@ -103,6 +103,9 @@ func validateMetric(at place, m *autoscalingv2.MetricSpec) {
 		validateResourceMetric(at.child("resource"), m.Resource.Name, m.Resource.Target)
 	case m.ContainerResource != nil:
 		at.child("containerResource", "container").needs(m.ContainerResource.Container, dnsLabel)
+		if name := m.ContainerResource.Name; name != "" {
+			at.child("containerResource", "name").resourceName(name, containerResources)
+		}
 		validateResourceMetric(at.child("containerResource"), m.ContainerResource.Name, m.ContainerResource.Target)
 	}
 }

@@ -36,6 +36,8 @@ func autoscalerV1Kind() *Kind {
 		Default:  defaultAutoscalerV1,
 		Prepare: func(a, old *autoscalerV1) {
 			copyAnnotations(a, orEmpty(old), currentMetricsAnnotation, conditionsAnnotation)
+			// The default metric is the stored version's, and the answer shows it.
+			a.Spec.TargetCPUUtilizationPercentage = autoscalerToV1(autoscalerFromV1(a)).Spec.TargetCPUUtilizationPercentage
 		},
 		Validate: func(at place, a *autoscalerV1) { validateAutoscaler(at, autoscalerFromV1(a)) },
 		Status: &Part[*autoscalerV1]{

@@ -65,6 +65,11 @@ func validateSigningRequest(at place, r *signingRequest) {
 		at.child("request").invalid("", err.Error())
 	}
 	needsSome(at.child("usages"), spec.Usages)
+	for at, usage := range each(at.child("usages"), spec.Usages) {
+		oneOf(at, *usage, "any", "cert sign", "client auth", "code signing", "content commitment", "crl sign", "data encipherment",
+			"decipher only", "digital signature", "email protection", "encipher only", "ipsec end system", "ipsec tunnel", "ipsec user",
+			"key agreement", "key encipherment", "microsoft sgc", "netscape sgc", "ocsp signing", "s/mime", "server auth", "signing", "timestamping")
+	}
 	atLeast(at.child("expirationSeconds"), spec.ExpirationSeconds, 600)
 	at.child("signerName").needs(spec.SignerName)
 	if spec.SignerName != "" && strings.Count(spec.SignerName, "/") != 1 {

@@ -32,6 +32,13 @@ func (p place) mayBe(value string, form form) {
 	}
 }
 
+// nilOr checks the form of a value that may be absent, but not blank.
+func (p place) nilOr(value *string, form form) {
+	if value != nil {
+		p.is(*value, form)
+	}
+}
+
 // needs checks that a value is given, and that it has the forms.
 func (p place) needs(value string, forms ...form) {
 	if value == "" {
@@ -207,6 +214,9 @@ func (p place) exactlyOne(union any, what string) string {
 	if len(names) == 0 {
 		p.required("must specify a " + what)
 		return ""
+	}
+	if i := slices.Index(names, "emptyDir"); i > 0 { // Kubernetes looks at this one first.
+		names[0], names[i] = names[i], names[0]
 	}
 	for _, name := range names[1:] {
 		p.child(name).forbidden("may not specify more than 1 " + what)

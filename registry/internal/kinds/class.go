@@ -14,9 +14,9 @@ func priorityClassKind() *Kind {
 	type class = schedulingv1.PriorityClass
 	return Definition[*class]{
 		Version: schedulingv1.SchemeGroupVersion, Resource: "priorityclasses", ShortNames: []string{"pc"}, ClusterWide: true,
-		Default:    func(c *class) { fillNil(&c.PreemptionPolicy, corev1.PreemptLowerPriority) },
-		Generation: func(_, _ *class) bool { return false },
-		Validate:   validatePriorityClass,
+		Default:        func(c *class) { fillNil(&c.PreemptionPolicy, corev1.PreemptLowerPriority) },
+		Generation:     func(_, _ *class) bool { return false },
+		ValidateCreate: validatePriorityClass,
 		ValidateUpdate: func(at place, c, old *class) {
 			at.child("value").frozen(c.Value, old.Value)
 			at.child("preemptionPolicy").immutable(c.PreemptionPolicy, old.PreemptionPolicy)
@@ -40,9 +40,18 @@ func runtimeClassKind() *Kind {
 	type class = nodev1.RuntimeClass
 	return Definition[*class]{
 		Version: nodev1.SchemeGroupVersion, Resource: "runtimeclasses", ClusterWide: true, CreateOnUpdate: true, NeedResourceVersion: true,
-		Validate:       func(at place, c *class) { at.child("handler").is(c.Handler, dnsLabel) },
-		ValidateUpdate: func(at place, c, old *class) { at.child("handler").immutable(c.Handler, old.Handler) },
-		Columns:        []string{"Name", "Handler", "Age"},
-		Cells:          func(c *class) []any { return []any{c.Name, c.Handler, age(c)} },
+		PlainFinalizers: true,
+		Validate:        validateRuntimeClass,
+		ValidateUpdate:  func(at place, c, old *class) { at.child("handler").immutable(c.Handler, old.Handler) },
+		Columns:         []string{"Name", "Handler", "Age"},
+		Cells:           func(c *class) []any { return []any{c.Name, c.Handler, age(c)} },
 	}.Kind()
+}
+
+func validateRuntimeClass(at place, c *nodev1.RuntimeClass) {
+	at.child("handler").is(c.Handler, dnsLabel)
+	validateResourceList(at.child("overhead", "limits"), orEmpty(c.Overhead).PodFixed)
+	at, scheduling := at.child("scheduling"), orEmpty(c.Scheduling)
+	at.child("nodeSelector").labels(scheduling.NodeSelector)
+	validateTolerations(at.child("tolerations", "tolerations"), scheduling.Tolerations) // Kubernetes, too, says it twice.
 }

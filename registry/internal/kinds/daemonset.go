@@ -60,7 +60,7 @@ func validateDaemonSet(at place, ds *appsv1.DaemonSet) {
 	at, spec := at.child("spec"), &ds.Spec
 	notNegative(at.child("minReadySeconds"), &spec.MinReadySeconds)
 	notNegative(at.child("revisionHistoryLimit"), spec.RevisionHistoryLimit)
-	validateSelector(at, spec.Selector, &spec.Template)
+	validateGivenSelector(at, spec.Selector, &spec.Template)
 	validateLastingTemplate(at.child("template"), &spec.Template)
 	at = at.child("updateStrategy")
 	oneOf(at, spec.UpdateStrategy.Type, appsv1.RollingUpdateDaemonSetStrategyType, appsv1.OnDeleteDaemonSetStrategyType)

@@ -36,6 +36,8 @@ type Definition[T Object] struct {
 	Generation func(obj, old T) bool
 	// Name checks the object's name, if it need not be a DNS subdomain.
 	Name apivalidation.ValidateNameFunc
+	// PlainFinalizers allows a finalizer whose name has no domain.
+	PlainFinalizers bool
 	// Validate checks every write. ValidateCreate also checks a new object, and ValidateUpdate a change.
 	Validate       func(at place, obj T)
 	ValidateCreate func(at place, obj T)
@@ -57,8 +59,9 @@ type Definition[T Object] struct {
 	// Schemas holds T's OpenAPI definition, if package schemas does not.
 	Schemas common.GetOpenAPIDefinitions
 
-	versions []version // if the same objects are served in several: all of them, the stored one first
-	alias    string    // an older apiVersion that a request may use for the same fields
+	versions       []version // if the same objects are served in several: all of them, the stored one first
+	countsFromZero bool      // a new object has no generation yet
+	alias          string    // an older apiVersion that a request may use for the same fields
 }
 
 // Part is a subresource through which only a part of the object is written.
@@ -129,7 +132,7 @@ func (d *Definition[T]) prepare(_ context.Context, obj, old Object) {
 // countGeneration lets a controller tell new orders from any other change, such as to a label.
 func (d *Definition[T]) countGeneration(obj, old Object) {
 	switch {
-	case old == nil && d.Generation != nil:
+	case old == nil && d.Generation != nil && !d.countsFromZero:
 		obj.SetGeneration(1)
 	case old == nil:
 	case d.Generation != nil && d.Generation(obj.(T), old.(T)):
@@ -160,6 +163,9 @@ func (d *Definition[T]) validateMetadata(at place, obj, old Object) {
 		name = apivalidation.NameIsDNSSubdomain
 	}
 	at.add(apivalidation.ValidateObjectMetaAccessor(obj, !d.ClusterWide, name, at.path))
+	if !d.PlainFinalizers {
+		at.child("finalizers").all(obj.GetFinalizers(), finalizerName)
+	}
 	if old != nil {
 		at.add(apivalidation.ValidateObjectMetaAccessorUpdate(obj, old, at.path))
 	}

@@ -8,10 +8,10 @@ func podDisruptionBudgetKind() *Kind {
 	type budget = policyv1.PodDisruptionBudget
 	return Definition[*budget]{
 		Version: policyv1.SchemeGroupVersion, Resource: "poddisruptionbudgets", ShortNames: []string{"pdb"},
-		NeedResourceVersion: true,
-		Name:                anyPathSegment,
-		Generation:          SpecChanged[*budget],
-		Validate:            validateBudget,
+		NeedResourceVersion: true, PlainFinalizers: true,
+		Name:       anyPathSegment,
+		Generation: SpecChanged[*budget],
+		Validate:   validateBudget,
 		Status: &Part[*budget]{Validate: func(at place, b, _ *budget) {
 			at, s := at.child("status"), &b.Status
 			at.child("conditions").conditions(s.Conditions)

@@ -50,6 +50,7 @@ func validateEndpointAddresses(at place, addresses []corev1.EndpointAddress) {
 	for at, address := range each(at, addresses) {
 		at.child("ip").routableIP(address.IP)
 		at.child("hostname").mayBe(address.Hostname, dnsLabel)
+		at.child("nodeName").nilOr(address.NodeName, dnsSubdomain)
 	}
 }
 
@@ -101,6 +102,8 @@ func endpointSliceKind() *Kind {
 func validateEndpointSlice(at place, s *discoveryv1.EndpointSlice) {
 	needsOneOf(at.child("addressType"), s.AddressType, discoveryv1.AddressTypeFQDN, discoveryv1.AddressTypeIPv4, discoveryv1.AddressTypeIPv6)
 	for at, endpoint := range each(at.child("endpoints"), s.Endpoints) {
+		at.child("hostname").nilOr(endpoint.Hostname, dnsLabel)
+		at.child("nodeName").nilOr(endpoint.NodeName, dnsSubdomain)
 		needsSome(at.child("addresses"), endpoint.Addresses)
 		for at, address := range each(at.child("addresses"), endpoint.Addresses) {
 			if s.AddressType != discoveryv1.AddressTypeIPv4 && s.AddressType != discoveryv1.AddressTypeIPv6 {

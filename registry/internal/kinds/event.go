@@ -24,9 +24,9 @@ var (
 func eventKind() *Kind {
 	return Definition[*corev1.Event]{
 		Version: corev1.SchemeGroupVersion, Resource: "events", ShortNames: []string{"ev"}, versions: eventVersions,
-		CreateOnUpdate: true,
-		Name:           anyPathSegment,
-		Validate:       validateEvent,
+		CreateOnUpdate: true, PlainFinalizers: true,
+		Name:     anyPathSegment,
+		Validate: func(at place, e *corev1.Event) { validateEvent(at, e, "reportingComponent") },
 		Fields: func(e *corev1.Event) fields.Set {
 			set := eventFields(e, "involvedObject.", "reportingComponent")
 			set["source"] = cmp.Or(e.Source.Component, e.ReportingController)
@@ -40,7 +40,7 @@ func newEventKind() *Kind {
 	return Definition[*eventsv1.Event]{
 		Version: eventsv1.SchemeGroupVersion, Resource: "events", ShortNames: []string{"ev"}, versions: eventVersions,
 		CreateOnUpdate: true,
-		Validate:       func(at place, e *eventsv1.Event) { validateEvent(at, eventToCore(e)) },
+		Validate:       func(at place, e *eventsv1.Event) { validateEvent(at, eventToCore(e), "reportingController") },
 		ValidateCreate: validateNewEvent,
 		ValidateUpdate: validateNewEventUpdate,
 		Fields: func(e *eventsv1.Event) fields.Set {
@@ -52,14 +52,14 @@ func newEventKind() *Kind {
 }
 
 // validateEvent asks more of an Event that has an eventTime, which marks the newer way to record one.
-func validateEvent(at place, e *corev1.Event) {
+func validateEvent(at place, e *corev1.Event, reporter string) {
 	about := e.InvolvedObject.Namespace
 	elsewhere := about != "" && about != e.Namespace
 	homeless := about == "" && e.Namespace != metav1.NamespaceDefault
 	if !e.EventTime.IsZero() {
 		elsewhere, homeless = false, homeless && e.Namespace != metav1.NamespaceSystem
-		at.child("reportingComponent").needs(e.ReportingController)
-		at.child("reportingComponent").is(e.ReportingController, labelKey)
+		at.child(reporter).needs(e.ReportingController)
+		at.child(reporter).is(e.ReportingController, labelKey)
 		at.child("reportingInstance").needs(e.ReportingInstance, atMost(128))
 		at.child("action").needs(e.Action, atMost(128))
 		at.child("reason").needs(e.Reason, atMost(128))

@@ -8,7 +8,7 @@ import (
 
 func flowSchemaKind() *Kind {
 	return Definition[*flowcontrolv1.FlowSchema]{
-		Version: flowcontrolv1.SchemeGroupVersion, Resource: "flowschemas", ClusterWide: true, CreateOnUpdate: true,
+		Version: flowcontrolv1.SchemeGroupVersion, Resource: "flowschemas", ClusterWide: true,
 		Default:    func(s *flowcontrolv1.FlowSchema) { fill(&s.Spec.MatchingPrecedence, 1000) },
 		Generation: SpecChanged[*flowcontrolv1.FlowSchema],
 		Validate:   validateFlowSchema,
@@ -52,10 +52,12 @@ func validateFlowSchema(at place, s *flowcontrolv1.FlowSchema) {
 			if !r.ClusterScope {
 				at.child("namespaces").wildcardList(r.Namespaces)
 			}
+			at.child("namespaces").all(r.Namespaces, orWildcard(dnsLabel))
 		}
 		for at, r := range each(at.child("nonResourceRules"), rule.NonResourceRules) {
 			validateFlowVerbs(at.child("verbs"), r.Verbs)
 			at.child("nonResourceURLs").wildcardList(r.NonResourceURLs)
+			at.child("nonResourceURLs").all(r.NonResourceURLs, orWildcard(urlPattern))
 		}
 	}
 }
@@ -95,7 +97,7 @@ func validateFlowSubject(at place, s *flowcontrolv1.Subject) {
 	case s.Group != nil:
 		at.child("group", "name").needs(s.Group.Name)
 	case s.ServiceAccount != nil:
-		at.child("serviceAccount", "name").needs(s.ServiceAccount.Name)
+		at.child("serviceAccount", "name").needs(s.ServiceAccount.Name, orWildcard(dnsSubdomain))
 		at.child("serviceAccount", "namespace").needs(s.ServiceAccount.Namespace, dnsLabel)
 	}
 }
@@ -104,7 +106,7 @@ type priorityLevel = flowcontrolv1.PriorityLevelConfiguration
 
 func priorityLevelConfigurationKind() *Kind {
 	return Definition[*priorityLevel]{
-		Version: flowcontrolv1.SchemeGroupVersion, Resource: "prioritylevelconfigurations", ClusterWide: true, CreateOnUpdate: true,
+		Version: flowcontrolv1.SchemeGroupVersion, Resource: "prioritylevelconfigurations", ClusterWide: true,
 		Default:    defaultPriorityLevel,
 		Generation: SpecChanged[*priorityLevel],
 		Validate:   validatePriorityLevel,
@@ -163,7 +165,7 @@ func validateLimitResponse(at place, response flowcontrolv1.LimitResponse) {
 	oneOf(at.child("type"), response.Type, flowcontrolv1.LimitResponseTypeQueue, flowcontrolv1.LimitResponseTypeReject)
 	switch at, queuing := at.child("queuing"), response.Queuing; {
 	case response.Type != flowcontrolv1.LimitResponseTypeQueue:
-		at.forbiddenIf(queuing != nil, "must be left out unless `type` is 'Queue'")
+		at.forbiddenIf(queuing != nil && response.Type == flowcontrolv1.LimitResponseTypeReject, "must be left out when `type` is 'Reject'")
 	case queuing == nil:
 		at.required("")
 	default:

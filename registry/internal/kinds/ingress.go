@@ -31,9 +31,7 @@ func validateIngress(at place, i *networkingv1.Ingress) {
 	} else if len(spec.Rules) == 0 {
 		at.invalid(spec.Rules, "either `defaultBackend` or `rules` must be specified")
 	}
-	if spec.IngressClassName != nil {
-		at.child("ingressClassName").is(*spec.IngressClassName, dnsSubdomain)
-	}
+	at.child("ingressClassName").nilOr(spec.IngressClassName, dnsSubdomain)
 	for at, tls := range each(at.child("tls"), spec.TLS) {
 		at.child("hosts").all(tls.Hosts, hostPattern)
 		at.child("secretName").mayBe(tls.SecretName, dnsSubdomain)
@@ -73,8 +71,7 @@ func validateBackend(at place, backend *networkingv1.IngressBackend) {
 	case len(chosen(backend)) != 1:
 		at.invalid("", "needs exactly one of `service` and `resource`")
 	case service == nil:
-		at.child("resource", "kind").needs(backend.Resource.Kind, pathSegment)
-		at.child("resource", "name").needs(backend.Resource.Name, pathSegment)
+		validateTypedReference(at.child("resource"), backend.Resource.APIGroup, backend.Resource.Kind, backend.Resource.Name)
 	default:
 		at.child("service", "name").needs(service.Name, validation.IsDNS1035Label)
 		switch port := service.Port; {
@@ -88,6 +85,12 @@ func validateBackend(at place, backend *networkingv1.IngressBackend) {
 			at.required("port name or number is required")
 		}
 	}
+}
+
+func validateTypedReference(at place, group *string, kind, name string) {
+	at.child("apiGroup").nilOr(group, dnsSubdomain)
+	at.child("kind").needs(kind, pathSegment)
+	at.child("name").needs(name, pathSegment)
 }
 
 func validateClassAnnotation(at place, i *networkingv1.Ingress) {
@@ -132,6 +135,9 @@ func ingressClassKind() *Kind {
 		Generation: SpecChanged[*networkingv1.IngressClass],
 		Validate: func(at place, c *networkingv1.IngressClass) {
 			at.add(validation.IsDomainPrefixedPath(at.child("spec", "controller").path, c.Spec.Controller))
+			if c.Spec.Parameters != nil {
+				validateClassParameters(at.child("spec", "parameters"), c.Spec.Parameters)
+			}
 		},
 		ValidateUpdate: func(at place, c, old *networkingv1.IngressClass) {
 			at.child("spec", "controller").immutable(c.Spec.Controller, old.Spec.Controller)
@@ -145,4 +151,16 @@ func ingressClassKind() *Kind {
 			return []any{c.Name, c.Spec.Controller, parameters, age(c)}
 		},
 	}.Kind()
+}
+
+func validateClassParameters(at place, p *networkingv1.IngressClassParametersReference) {
+	validateTypedReference(at, p.APIGroup, p.Kind, p.Name)
+	switch *p.Scope {
+	case networkingv1.IngressClassParametersReferenceScopeNamespace:
+		at.child("namespace").needs(*orEmpty(p.Namespace), dnsLabel)
+	case networkingv1.IngressClassParametersReferenceScopeCluster:
+		at.child("namespace").forbiddenIf(p.Namespace != nil, "needs `scope` to be 'Namespace'")
+	default:
+		oneOf(at.child("scope"), *p.Scope, "Cluster", "Namespace")
+	}
 }

@@ -79,7 +79,7 @@ func prepareJob(job, old *batchv1.Job) {
 	inherited := maps.Equal(job.Labels, job.Spec.Template.Labels)
 	fillMissing(&job.Spec.Template.Labels, jobLabels(job))
 	fillMissing(&fillNil(&job.Spec.Selector, metav1.LabelSelector{}).MatchLabels, map[string]string{batchv1.ControllerUidLabel: string(job.UID)})
-	if inherited {
+	if inherited && len(labelValue(job.Name)) == 0 { // A bad name is reported once, in the template.
 		job.Labels = maps.Clone(job.Spec.Template.Labels)
 	}
 }

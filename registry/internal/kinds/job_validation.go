@@ -1,7 +1,10 @@
 package kinds
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -26,6 +29,9 @@ func validateJob(at place, job *batchv1.Job) {
 // validateNewJob catches a copy of another Job, whose selector would take that Job's Pods.
 func validateNewJob(at place, job *batchv1.Job) {
 	warnOfHostname(at, job)
+	if n := ptr.Deref(job.Spec.Completions, 0); isIndexed(&job.Spec) && n > 0 && len(dnsLabel(fmt.Sprintf("%s-%d", job.Name, n-1))) > 0 {
+		at.child("metadata", "name").invalid(job.Name, "with an index after it, must be a DNS label: it is each Pod's host name")
+	}
 	if *job.Spec.ManualSelector {
 		return
 	}
@@ -86,8 +92,10 @@ func validateIndexing(at place, spec *batchv1.JobSpec) {
 				at.child(name).invalid(name, "requires indexed completion mode")
 			}
 		}
-		onlyIndexed("backoffLimitPerIndex", spec.BackoffLimitPerIndex != nil)
-		onlyIndexed("maxFailedIndexes", spec.MaxFailedIndexes != nil)
+		if ptr.Deref(spec.CompletionMode, batchv1.NonIndexedCompletion) == batchv1.NonIndexedCompletion {
+			onlyIndexed("backoffLimitPerIndex", spec.BackoffLimitPerIndex != nil)
+			onlyIndexed("maxFailedIndexes", spec.MaxFailedIndexes != nil)
+		}
 		onlyIndexed("successPolicy", spec.SuccessPolicy != nil)
 		return
 	}
@@ -100,9 +108,32 @@ func validateIndexing(at place, spec *batchv1.JobSpec) {
 		needsSome(at.child("successPolicy", "rules"), spec.SuccessPolicy.Rules)
 		for at, rule := range each(at.child("successPolicy", "rules"), spec.SuccessPolicy.Rules) {
 			needsSome(at, chosen(rule))
-			between(at.child("succeededCount"), rule.SucceededCount, 0, *spec.Completions)
+			most := *spec.Completions
+			if rule.SucceededIndexes != nil {
+				most = at.child("succeededIndexes").indexes(*rule.SucceededIndexes, *spec.Completions)
+			}
+			between(at.child("succeededCount"), rule.SucceededCount, 0, most)
 		}
 	}
+}
+
+// indexes checks a list such as 0,2-4, and returns how many it names.
+func (p place) indexes(text string, completions int32) (total int32) {
+	previous := -1
+	for interval := range strings.SplitSeq(text, ",") {
+		from, to, isRange := strings.Cut(interval, "-")
+		if !isRange {
+			to = from
+		}
+		first, badFirst := strconv.Atoi(from)
+		last, badLast := strconv.Atoi(to)
+		if badFirst != nil || badLast != nil || first <= previous || last < first || last >= int(completions) {
+			p.invalid(text, "must be rising indexes below `completions`, as in 0,2-4")
+			return 0
+		}
+		previous, total = last, total+int32(last-first+1)
+	}
+	return total
 }
 
 func validateFailureRule(at place, rule *batchv1.PodFailurePolicyRule, spec *batchv1.JobSpec) {

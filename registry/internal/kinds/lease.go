@@ -9,7 +9,9 @@ import (
 func leaseKind() *Kind {
 	return Definition[*coordinationv1.Lease]{
 		Version: coordinationv1.SchemeGroupVersion, Resource: "leases",
-		CreateOnUpdate: true, NeedResourceVersion: true,
+		CreateOnUpdate: true, NeedResourceVersion: true, PlainFinalizers: true,
+		// Coordinated elections are behind a feature gate that is off.
+		Prepare: func(l, _ *coordinationv1.Lease) { l.Spec.Strategy, l.Spec.PreferredHolder = nil, nil },
 		Validate: func(at place, l *coordinationv1.Lease) {
 			positive(at.child("spec", "leaseDurationSeconds"), l.Spec.LeaseDurationSeconds)
 			notNegative(at.child("spec", "leaseTransitions"), l.Spec.LeaseTransitions)

@@ -61,3 +61,20 @@ func innerPath(p string) []string {
 	}
 	return descendingPath(p)
 }
+
+func orWildcard(form form) form {
+	return func(s string) []string {
+		if s == "*" {
+			return nil
+		}
+		return form(s)
+	}
+}
+
+// urlPattern is the path of a URL, which may end in "/*".
+func urlPattern(p string) []string {
+	if !path.IsAbs(p) || strings.Contains(p, "//") || strings.ContainsAny(strings.TrimSuffix(p, "/*"), "* ") {
+		return []string{"must be a path such as /healthz, with a wildcard only as its last part"}
+	}
+	return nil
+}

@@ -33,11 +33,9 @@ func validateContainers(at place, spec *corev1.PodSpec) {
 	validateHostPorts(at.child("containers"), spec)
 	warnOfSharedPorts(at.child("containers"), spec.Containers)
 	for at, c := range each(at.child("containers"), spec.Containers) {
-		at.child("restartPolicy").forbiddenIf(c.RestartPolicy != nil, "may not be set for non-init containers")
 		validateProbesAndHooks(at, c, *spec.TerminationGracePeriodSeconds)
 	}
 	for at, c := range each(at.child("initContainers"), spec.InitContainers) {
-		nilOrOneOf(at.child("restartPolicy"), c.RestartPolicy, corev1.ContainerRestartPolicyAlways)
 		if isSidecar(c) {
 			validateProbesAndHooks(at, c, *spec.TerminationGracePeriodSeconds)
 		} else {
@@ -206,6 +204,9 @@ func validateResourceRef(at place, ref *corev1.ResourceFieldSelector) {
 			"limits.cpu", "limits.ephemeral-storage", "limits.memory", "requests.cpu", "requests.ephemeral-storage", "requests.memory")
 	}
 	units := []string{"1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"}
+	if !strings.HasPrefix(ref.Resource, "limits.") && !strings.HasPrefix(ref.Resource, "requests.") {
+		return
+	}
 	if strings.HasSuffix(ref.Resource, ".cpu") {
 		units = []string{"1m", "1"}
 	}

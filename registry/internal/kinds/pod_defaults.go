@@ -83,11 +83,24 @@ func defaultPodSpec(spec *corev1.PodSpec) {
 	for c := range containersOf(spec) {
 		defaultContainer(c)
 	}
+	dropRestartRules(spec)
 	for i := range spec.EphemeralContainers {
 		defaultContainer((*corev1.Container)(&spec.EphemeralContainers[i].EphemeralContainerCommon))
 	}
 	for i := range spec.Volumes {
 		defaultVolume(&spec.Volumes[i].VolumeSource)
+	}
+}
+
+// dropRestartRules forgets a container's own way to restart, which is behind a feature gate. Only a sidecar has one.
+func dropRestartRules(spec *corev1.PodSpec) {
+	for i := range spec.Containers {
+		spec.Containers[i].RestartPolicy = nil
+	}
+	for c := range containersOf(spec) {
+		if c.RestartPolicyRules = nil; !isSidecar(c) {
+			c.RestartPolicy = nil
+		}
 	}
 }
 
@@ -121,8 +134,9 @@ func defaultContainer(c *corev1.Container) {
 // pullPolicyFor has a node fetch an image anew each time if its name is one that moves: "latest", or no tag at all.
 func pullPolicyFor(image string) corev1.PullPolicy {
 	name, _, pinned := strings.Cut(image, "@")
-	_, tag, tagged := strings.Cut(name[strings.LastIndex(name, "/")+1:], ":")
-	if tag == "latest" || image != "" && !tagged && !pinned {
+	name, tag, tagged := strings.Cut(name[strings.LastIndex(name, "/")+1:], ":")
+	legible := name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789._-") == ""
+	if legible && (tag == "latest" || !tagged && !pinned) {
 		return corev1.PullAlways
 	}
 	return corev1.PullIfNotPresent

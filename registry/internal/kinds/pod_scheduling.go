@@ -120,6 +120,8 @@ func validateNodeTerm(at place, term *corev1.NodeSelectorTerm) {
 	for at, r := range each(at.child("matchFields"), term.MatchFields) {
 		if r.Key != metav1.ObjectNameField {
 			at.child("key").invalid(r.Key, "must be "+metav1.ObjectNameField)
+		} else {
+			at.child("values").all(r.Values, dnsSubdomain)
 		}
 		if r.Operator == corev1.NodeSelectorOpIn || r.Operator == corev1.NodeSelectorOpNotIn {
 			needsOneValue(at, r)

@@ -18,6 +18,7 @@ func validatePod(at place, pod *corev1.Pod) {
 			at.child("image").invalid(c.Image, "must not have leading or trailing whitespace")
 		}
 	}
+	validateOwnVolumes(at.child("spec", "volumes"), pod)
 	if _, mirror := pod.Annotations[corev1.MirrorPodAnnotationKey]; mirror && pod.Spec.NodeName == "" {
 		at.child("metadata", "annotations").key(corev1.MirrorPodAnnotationKey).invalid("", "needs spec.nodeName")
 	}

@@ -16,6 +16,18 @@ func validateVolumes(at place, volumes []corev1.Volume) {
 	}
 }
 
+// validateOwnVolumes checks what depends on the Pod's name and account, which a template leaves open.
+func validateOwnVolumes(at place, pod *corev1.Pod) {
+	for at, volume := range each(at, pod.Spec.Volumes) {
+		if volume.Ephemeral != nil && pod.Name != "" && volume.Name != "" {
+			at.child("name").is(pod.Name+"-"+volume.Name, dnsSubdomain) // the name of its claim
+		}
+		for at, source := range each(at.child("projected", "sources"), orEmpty(volume.Projected).Sources) {
+			at.child("serviceAccountToken").forbiddenIf(source.ServiceAccountToken != nil && pod.Spec.ServiceAccountName == "", "needs serviceAccountName")
+		}
+	}
+}
+
 // usableVolumes returns the volumes that a container may mount. A faulty one is not among
 // them, which is why one mistake in a volume also has each of its mounts "not found".
 func usableVolumes(volumes []corev1.Volume) map[string]*corev1.Volume {
@@ -56,7 +68,8 @@ func validateVolume(at place, v *corev1.Volume) {
 	case "persistentVolumeClaim":
 		at.child("claimName").needs(v.PersistentVolumeClaim.ClaimName)
 	case "csi":
-		at.child("driver").needs(strings.ToLower(v.CSI.Driver), dnsSubdomain)
+		at.child("driver").needs(v.CSI.Driver)
+		at.child("driver").is(strings.ToLower(v.CSI.Driver), dnsSubdomain)
 	case "ephemeral":
 		if template := v.Ephemeral.VolumeClaimTemplate; template == nil {
 			at.child("volumeClaimTemplate").required("")
@@ -173,6 +186,7 @@ func validateMounts(at place, c *corev1.Container, volumes map[string]*corev1.Vo
 		// Kubernetes leaves the index out of the remaining paths.
 		mounts.child("subPath").mayBe(mount.SubPath, innerPath)
 		mounts.child("subPathExpr").mayBe(mount.SubPathExpr, innerPath)
+		validateRecursiveReadOnly(mounts.child("recursiveReadOnly"), mount)
 		if mode := mount.MountPropagation; mode != nil {
 			oneOf(mounts.child("mountPropagation"), *mode,
 				corev1.MountPropagationBidirectional, corev1.MountPropagationHostToContainer, corev1.MountPropagationNone)
@@ -185,5 +199,14 @@ func validateMounts(at place, c *corev1.Container, volumes map[string]*corev1.Vo
 		if v := volumes[device.Name]; v != nil && v.PersistentVolumeClaim == nil && v.Ephemeral == nil {
 			at.child("name").invalid(device.Name, "only a claim can be used as a block device")
 		}
+	}
+}
+
+func validateRecursiveReadOnly(at place, mount *corev1.VolumeMount) {
+	mode := mount.RecursiveReadOnly
+	nilOrOneOf(at, mode, corev1.RecursiveReadOnlyDisabled, corev1.RecursiveReadOnlyEnabled, corev1.RecursiveReadOnlyIfPossible)
+	if mode != nil && (*mode == corev1.RecursiveReadOnlyEnabled || *mode == corev1.RecursiveReadOnlyIfPossible) {
+		at.forbiddenIf(!mount.ReadOnly, "needs `readOnly`")
+		at.forbiddenIf(mount.MountPropagation != nil && *mount.MountPropagation != corev1.MountPropagationNone, "needs `mountPropagation` to be None")
 	}
 }

@@ -15,7 +15,7 @@ func validatingAdmissionPolicyKind() *Kind {
 	type policy = admissionv1.ValidatingAdmissionPolicy
 	return Definition[*policy]{
 		Version: admissionv1.SchemeGroupVersion, Resource: "validatingadmissionpolicies", Categories: inExtensions,
-		ClusterWide: true, NeedResourceVersion: true,
+		ClusterWide: true, NeedResourceVersion: true, PlainFinalizers: true,
 		Default: func(p *policy) {
 			fillNil(&p.Spec.FailurePolicy, admissionv1.Fail)
 			defaultMatch(p.Spec.MatchConstraints)
@@ -109,7 +109,7 @@ func validatingAdmissionPolicyBindingKind() *Kind {
 	type binding = admissionv1.ValidatingAdmissionPolicyBinding
 	return Definition[*binding]{
 		Version: admissionv1.SchemeGroupVersion, Resource: "validatingadmissionpolicybindings", Categories: inExtensions,
-		ClusterWide: true, NeedResourceVersion: true,
+		ClusterWide: true, NeedResourceVersion: true, PlainFinalizers: true,
 		Default:    func(b *binding) { defaultMatch(b.Spec.MatchResources) },
 		Generation: SpecChanged[*binding],
 		Validate:   validatePolicyBinding,

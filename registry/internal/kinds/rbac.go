@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 func roleKind() *Kind {
@@ -25,6 +26,9 @@ func clusterRoleKind() *Kind {
 				needsSome(at, selectors)
 				for at, selector := range each(at, selectors) {
 					at.selector(selector)
+					if _, err := metav1.LabelSelectorAsSelector(selector); err != nil {
+						at.invalid(selector, "invalid label selector")
+					}
 				}
 			}
 		},

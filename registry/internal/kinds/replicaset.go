@@ -40,7 +40,6 @@ func replicaSetKind() *Kind {
 		Scale: scaleOf(func(rs *appsv1.ReplicaSet) (*int32, int32, *metav1.LabelSelector) {
 			return rs.Spec.Replicas, rs.Status.Replicas, rs.Spec.Selector
 		}),
-		Fields:  func(rs *appsv1.ReplicaSet) fields.Set { return replicasField(rs.Status.Replicas) },
 		Columns: replicaSetColumns, Wide: workloadWide,
 		Cells: func(rs *appsv1.ReplicaSet) []any {
 			return []any{
@@ -49,10 +48,6 @@ func replicaSetKind() *Kind {
 			}
 		},
 	}.Kind()
-}
-
-func replicasField(replicas int32) fields.Set {
-	return fields.Set{"status.replicas": strconv.Itoa(int(replicas))}
 }
 
 // A ReplicationController is the ReplicaSet's ancestor. Its selector is a plain map, and may be changed.
@@ -73,7 +68,9 @@ func replicationControllerKind() *Kind {
 		Scale: scaleOf(func(rc *controller) (*int32, int32, *metav1.LabelSelector) {
 			return rc.Spec.Replicas, rc.Status.Replicas, &metav1.LabelSelector{MatchLabels: rc.Spec.Selector}
 		}),
-		Fields:  func(rc *controller) fields.Set { return replicasField(rc.Status.Replicas) },
+		Fields: func(rc *controller) fields.Set {
+			return fields.Set{"status.replicas": strconv.Itoa(int(rc.Status.Replicas))}
+		},
 		Columns: replicaSetColumns, Wide: workloadWide,
 		Cells: func(rc *controller) []any {
 			template := orEmpty(rc.Spec.Template)

@@ -36,8 +36,13 @@ func validateQuota(at place, q *corev1.ResourceQuota) {
 	at = at.child("scopeSelector", "matchExpressions")
 	var scopes []corev1.ResourceQuotaScope
 	for _, r := range spec.ScopeSelector.MatchExpressions {
-		scopes = append(scopes, r.ScopeName)
-		hasValues := r.ScopeName == corev1.ResourceQuotaScopePriorityClass || r.ScopeName == corev1.ResourceQuotaScopeVolumeAttributesClass
+		_, known := scopedResources[r.ScopeName]
+		if known {
+			scopes = append(scopes, r.ScopeName)
+		} else {
+			at.child("scopeName").invalid(r.ScopeName, "unsupported scope")
+		}
+		hasValues := !known || r.ScopeName == corev1.ResourceQuotaScopePriorityClass || r.ScopeName == corev1.ResourceQuotaScopeVolumeAttributesClass
 		switch {
 		case r.Operator != corev1.ScopeSelectorOpExists && !hasValues:
 			at.child("operator").invalidf(r.Operator, "must be 'Exists' for the scope %s", r.ScopeName)

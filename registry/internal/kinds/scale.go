@@ -15,8 +15,8 @@ func ScaleKind() *Kind { return scaleKind() }
 var scaleKind = sync.OnceValue(func() *Kind {
 	kind := Definition[*autoscalingv1.Scale]{
 		Version: autoscalingv1.SchemeGroupVersion, Resource: "scale", Verbs: []string{"get", "patch", "update"},
-		Columns:  []string{"Name", "Desired", "Available"},
-		Cells:    func(s *autoscalingv1.Scale) []any { return []any{s.Name, s.Spec.Replicas, s.Status.Replicas} },
+		Columns:  []string{"Name", "Desired", "Available", "Age"},
+		Cells:    func(s *autoscalingv1.Scale) []any { return []any{s.Name, s.Spec.Replicas, s.Status.Replicas, age(s)} },
 		Name:     anyPathSegment,
 		Validate: func(at place, s *autoscalingv1.Scale) { notNegative(at.child("spec", "replicas"), &s.Spec.Replicas) },
 	}.Kind()

@@ -17,10 +17,15 @@ import (
 func statefulSetKind() *Kind {
 	return Definition[*appsv1.StatefulSet]{
 		Version: appsv1.SchemeGroupVersion, Resource: "statefulsets", ShortNames: []string{"sts"}, Categories: inAll,
-		Name:           apivalidation.NameIsDNSLabel,
-		Default:        defaultStatefulSet,
-		Generation:     SpecChanged[*appsv1.StatefulSet],
-		Validate:       validateStatefulSet,
+		Name:       apivalidation.NameIsDNSLabel,
+		Default:    defaultStatefulSet,
+		Generation: SpecChanged[*appsv1.StatefulSet],
+		Validate:   validateStatefulSet,
+		ValidateCreate: func(at place, set *appsv1.StatefulSet) {
+			for at, claim := range each(at.child("spec", "volumeClaimTemplates"), set.Spec.VolumeClaimTemplates) {
+				validateClaimSpec(at.child("spec"), &claim.Spec)
+			}
+		},
 		ValidateUpdate: validateStatefulSetUpdate,
 		Status: &Part[*appsv1.StatefulSet]{Validate: func(at place, set, _ *appsv1.StatefulSet) {
 			s := &set.Status
@@ -78,9 +83,6 @@ func validateStatefulSet(at place, set *appsv1.StatefulSet) {
 	retention := at.child("persistentVolumeClaimRetentionPolicy")
 	oneOf(retention.child("whenDeleted"), spec.PersistentVolumeClaimRetentionPolicy.WhenDeleted, "Retain", "Delete")
 	oneOf(retention.child("whenScaled"), spec.PersistentVolumeClaimRetentionPolicy.WhenScaled, "Retain", "Delete")
-	for at, claim := range each(at.child("volumeClaimTemplates"), spec.VolumeClaimTemplates) {
-		validateClaimSpec(at.child("spec"), &claim.Spec)
-	}
 	validateSelector(at, spec.Selector, &spec.Template)
 	validateLastingTemplate(at.child("template"), templateWithClaims(spec))
 }
@@ -120,7 +122,7 @@ func validateStatefulSetUpdate(at place, set, old *appsv1.StatefulSet) {
 // A ControllerRevision is an old template of a StatefulSet or DaemonSet, kept so that a rollout can be undone.
 func controllerRevisionKind() *Kind {
 	return Definition[*appsv1.ControllerRevision]{
-		Version: appsv1.SchemeGroupVersion, Resource: "controllerrevisions", NeedResourceVersion: true,
+		Version: appsv1.SchemeGroupVersion, Resource: "controllerrevisions",
 		Validate: func(at place, r *appsv1.ControllerRevision) {
 			needsSome(at.child("data"), r.Data.Raw)
 			notNegative(at.child("revision"), &r.Revision)

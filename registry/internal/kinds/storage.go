@@ -42,6 +42,16 @@ func volumeAttributesClassKind() *Kind {
 	type class = storagev1.VolumeAttributesClass
 	return Definition[*class]{
 		Version: storagev1.SchemeGroupVersion, Resource: "volumeattributesclasses", ShortNames: []string{"vac"}, ClusterWide: true, ReturnDeleted: true,
+		Validate: func(at place, c *class) {
+			at.child("driverName").needs(strings.ToLower(c.DriverName), dnsSubdomain)
+			if len(c.Parameters) == 0 {
+				at.child("parameters").required("")
+			}
+		},
+		ValidateUpdate: func(at place, c, old *class) {
+			at.child("driverName").frozen(c.DriverName, old.DriverName)
+			at.child("parameters").frozen(c.Parameters, old.Parameters)
+		},
 		Columns: []string{"Name", "DriverName", "Age"},
 		Cells:   func(c *class) []any { return []any{c.Name, c.DriverName, age(c)} },
 	}.Kind()
@@ -63,6 +73,7 @@ func csiDriverKind() *Kind {
 				d.Spec.VolumeLifecycleModes = []storagev1.VolumeLifecycleMode{storagev1.VolumeLifecyclePersistent}
 			}
 		},
+		Generation: SpecChanged[*storagev1.CSIDriver], countsFromZero: true,
 		Columns: []string{"Name", "AttachRequired", "PodInfoOnMount", "StorageCapacity", "TokenRequests", "RequiresRepublish", "Modes", "Age"},
 		Cells: func(d *storagev1.CSIDriver) []any {
 			audiences := mapped(d.Spec.TokenRequests, func(r storagev1.TokenRequest) string { return r.Audience })

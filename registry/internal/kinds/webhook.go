@@ -17,7 +17,7 @@ func validatingWebhookConfigurationKind() *Kind {
 	type configuration = admissionv1.ValidatingWebhookConfiguration
 	return Definition[*configuration]{
 		Version: admissionv1.SchemeGroupVersion, Resource: "validatingwebhookconfigurations", Categories: inExtensions,
-		ClusterWide: true, NeedResourceVersion: true,
+		ClusterWide: true, NeedResourceVersion: true, PlainFinalizers: true,
 		Default: func(c *configuration) {
 			for i := range c.Webhooks {
 				defaultWebhook(&c.Webhooks[i])
@@ -34,7 +34,7 @@ func mutatingWebhookConfigurationKind() *Kind {
 	type configuration = admissionv1.MutatingWebhookConfiguration
 	return Definition[*configuration]{
 		Version: admissionv1.SchemeGroupVersion, Resource: "mutatingwebhookconfigurations", Categories: inExtensions,
-		ClusterWide: true, NeedResourceVersion: true,
+		ClusterWide: true, NeedResourceVersion: true, PlainFinalizers: true,
 		Default: func(c *configuration) {
 			for i := range c.Webhooks {
 				defaultMutatingWebhook(&c.Webhooks[i])
@@ -100,6 +100,7 @@ func validateWebhooks(at place, hooks []admissionv1.ValidatingWebhook) {
 		at.child("objectSelector").selector(h.ObjectSelector)
 		versions := h.AdmissionReviewVersions
 		needsSome(at.child("admissionReviewVersions"), versions)
+		at.child("admissionReviewVersions").all(versions, validation.IsDNS1035Label)
 		if len(versions) > 0 && !slices.Contains(versions, "v1") && !slices.Contains(versions, "v1beta1") {
 			at.child("admissionReviewVersions").invalid(versions, "must include at least one of v1, v1beta1")
 		}

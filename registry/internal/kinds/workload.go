@@ -12,18 +12,25 @@ import (
 
 // validateSelector checks that a workload would recognise its own Pods. If not, its controller would make them for ever.
 func validateSelector(spec place, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) {
-	at := spec.child("selector")
 	if selector == nil {
-		at.required("")
-	} else if len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
-		at.invalid(selector, "may not be empty, which would select every Pod")
+		spec.child("selector").required("")
 	}
-	at.selector(selector)
-	if parsed, err := metav1.LabelSelectorAsSelector(selector); err != nil {
-		at.invalid(selector, "invalid label selector")
-	} else {
+	if !validateGivenSelector(spec, selector, template) {
+		spec.child("selector").invalid(selector, "invalid label selector")
+	}
+}
+
+// validateGivenSelector reports whether the selector can be read. One that is absent can, and matches nothing.
+func validateGivenSelector(spec place, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) bool {
+	if selector != nil && len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
+		spec.child("selector").invalid(selector, "may not be empty, which would select every Pod")
+	}
+	spec.child("selector").selector(selector)
+	parsed, err := metav1.LabelSelectorAsSelector(selector)
+	if err == nil {
 		validateMatch(spec, parsed, template)
 	}
+	return err == nil
 }
 
 func validateMatch(spec place, selector labels.Selector, template *corev1.PodTemplateSpec) {

@@ -2,6 +2,7 @@ package verbs
 
 import (
 	"context"
+	"strings"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -42,7 +43,25 @@ func invalid(kind *kinds.Kind, name string, errs field.ErrorList) error {
 	if len(errs) == 0 {
 		return nil
 	}
+	for _, err := range errs {
+		rewordOwnerError(err)
+	}
 	return apierrors.NewInvalid(kind.GVK.GroupKind(), name, errs)
+}
+
+// rewordOwnerError undoes a change in the libraries, which are newer than the release that we answer as.
+// In that release the path has no index, and a blank field is invalid, not required.
+func rewordOwnerError(err *field.Error) {
+	const list = "metadata.ownerReferences"
+	index, found := strings.CutPrefix(err.Field, list+"[")
+	if !found {
+		return
+	}
+	_, rest, _ := strings.Cut(index, "]")
+	err.Field = list + rest
+	if err.Type == field.ErrorTypeRequired {
+		err.Type, err.BadValue, err.Detail = field.ErrorTypeInvalid, "", "must not be empty"
+	}
 }
 
 // check runs the last stages before a commit, none of which changes the object.

@@ -38,6 +38,8 @@ func newSelector(t Target, options *internalversion.ListOptions) (*selector, err
 	}
 	for _, r := range options.FieldSelector.Requirements() {
 		switch {
+		case r.Field == namespaceField && !t.Kind.Namespaced && (t.Kind.Fields != nil || t.Kind.Custom):
+			return nil, apierrors.NewBadRequest("field label not supported: " + r.Field)
 		case r.Field == nameField, r.Field == namespaceField:
 			s.byKey = append(s.byKey, r)
 		case t.Kind.Fields == nil && !t.Kind.Custom:
