@@ -77,7 +77,7 @@ func New(ctx context.Context, c Config) (*Server, error) {
 	if err := c.complete(); err != nil {
 		return nil, fmt.Errorf("registry: %w", err)
 	}
-	st, err := store.Open(ctx, c.Etcd, c.Name, c.Logger)
+	st, err := store.Open(ctx, c.Etcd, c.Name, c.Logger.With("server", c.Name))
 	if err != nil {
 		return nil, err
 	}

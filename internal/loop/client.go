@@ -3,6 +3,7 @@ package loop
 import (
 	"context"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -72,11 +73,23 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-type causeKey struct{}
+// An origin says why a request is made.
+type origin struct {
+	cause     string // the resourceVersion of the change that woke the reconciler, if one did
+	reconcile int64  // tells this reconcile from every other in the process
+}
 
-func causeOf(ctx context.Context) string {
-	cause, _ := ctx.Value(causeKey{}).(string)
-	return cause
+type originKey struct{}
+
+var reconciles counter
+
+func withOrigin(ctx context.Context, o origin) context.Context {
+	return context.WithValue(ctx, originKey{}, o)
+}
+
+func originOf(ctx context.Context) origin {
+	o, _ := ctx.Value(originKey{}).(origin)
+	return o
 }
 
 // transport tells the server which change led to a request, so that a timeline can join the two.
@@ -86,9 +99,10 @@ type transport struct {
 }
 
 func (t *transport) RoundTrip(r *http.Request) (*http.Response, error) {
-	if cause := causeOf(r.Context()); cause != "" {
+	if o := originOf(r.Context()); o.reconcile != 0 {
 		r = utilnet.CloneRequest(r)
-		r.Header.Set("X-Caused-By", cause)
+		r.Header.Set("X-Caused-By", o.cause)
+		r.Header.Set("X-Reconcile", strconv.FormatInt(o.reconcile, 10))
 	}
 	// Even a settled cluster renews its Leases.
 	if r.Method != http.MethodGet && !strings.Contains(r.URL.Path, "/apis/coordination.k8s.io/") {

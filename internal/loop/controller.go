@@ -73,14 +73,14 @@ func (c *Controller) Client() *kubernetes.Clientset { return c.writer().typed() 
 func (c *Controller) Metadata() metadata.Interface { return c.writer().metadata() }
 
 // Wake queues keys, for the same cause as the reconcile that ctx belongs to, if any.
-func (c *Controller) Wake(ctx context.Context, keys ...Key) { c.wake(causeOf(ctx), keys) }
+func (c *Controller) Wake(ctx context.Context, keys ...Key) { c.wake(originOf(ctx).cause, keys) }
 
 // WakeAfter queues a key later. If it is asked twice, the earlier time holds.
 func (c *Controller) WakeAfter(key Key, delay time.Duration) { c.queue.AddAfter(key, delay) }
 
 // Continue is WakeAfter for a short pause in the work of ctx's reconcile. A [Monitor] waits it out.
 func (c *Controller) Continue(ctx context.Context, key Key, pause time.Duration) {
-	c.expect(key, causeOf(ctx))
+	c.expect(key, originOf(ctx).cause)
 	c.queue.AddAfter(key, pause)
 }
 
@@ -141,11 +141,11 @@ func (c *Controller) work(ctx context.Context) bool {
 	c.busy++
 	c.mu.Unlock()
 
-	start := time.Now()
+	start, why := time.Now(), origin{cause, reconciles.Add(1)}
 	err := c.doubt.guard(ctx, func() error {
-		return contain(func() error { return c.reconcile(context.WithValue(ctx, causeKey{}, cause), key) })
+		return contain(func() error { return c.reconcile(withOrigin(ctx, why), key) })
 	})
-	c.narrate(ctx, key, cause, time.Since(start), err)
+	c.narrate(ctx, key, why, time.Since(start), err)
 
 	c.mu.Lock()
 	switch {
@@ -177,11 +177,11 @@ func (c *Controller) idle() bool {
 	return len(c.waiting) == 0 && c.busy == 0
 }
 
-func (c *Controller) narrate(ctx context.Context, key Key, cause string, took time.Duration, err error) {
+func (c *Controller) narrate(ctx context.Context, key Key, why origin, took time.Duration, err error) {
 	if !c.group.logger.Enabled(ctx, slog.LevelDebug) || ctx.Err() != nil {
 		return
 	}
-	attributes := []any{"controller", c.name, "key", key.String(), "cause", revisionOf(cause), "took", took}
+	attributes := []any{"controller", c.name, "key", key.String(), "cause", revisionOf(why.cause), "reconcile", why.reconcile, "took", took}
 	if err != nil {
 		attributes = append(attributes, "error", err.Error())
 	}

@@ -114,5 +114,5 @@ type leaseEvents struct {
 
 func (l leaseEvents) Eventf(lease runtime.Object, eventType, reason, format string, args ...any) {
 	writer := func() *connection { return l.server }
-	l.add(&note{writer, l.component, "", referenceTo(lease), eventType, reason, fmt.Sprintf(format, args...)})
+	l.add(&note{writer, l.component, origin{}, referenceTo(lease), eventType, reason, fmt.Sprintf(format, args...)})
 }

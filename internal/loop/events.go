@@ -30,13 +30,14 @@ func (c *Controller) Warn(ctx context.Context, obj runtime.Object, reason, forma
 }
 
 func (c *Controller) record(ctx context.Context, obj runtime.Object, eventType, reason, message string) {
-	c.group.events.add(&note{c.writer, c.Component, causeOf(ctx), referenceTo(obj), eventType, reason, message})
+	c.group.events.add(&note{c.writer, c.Component, originOf(ctx), referenceTo(obj), eventType, reason, message})
 }
 
 // note is an Event that is yet to be written.
 type note struct {
 	writer                     func() *connection
-	component, cause           string
+	component                  string
+	origin                     origin
 	about                      *corev1.ObjectReference
 	eventType, reason, message string
 }
@@ -73,7 +74,7 @@ func (r *recorder) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case n := <-r.notes:
-			_ = contain(func() error { return n.write(context.WithValue(ctx, causeKey{}, n.cause), correlator) })
+			_ = contain(func() error { return n.write(withOrigin(ctx, n.origin), correlator) })
 			r.pending.Add(-1)
 			r.rested.notify()
 		}

@@ -95,7 +95,7 @@ func (s subscriber) tell(cause string, old, now Object) {
 		return nil
 	})
 	if err != nil {
-		s.controller.narrate(context.Background(), Key{}, cause, 0, err)
+		s.controller.narrate(context.Background(), Key{}, origin{cause: cause}, 0, err)
 	}
 }
 

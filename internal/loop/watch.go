@@ -79,7 +79,7 @@ func WatchResource(ctx context.Context, c *Controller, resource schema.GroupVers
 	if i == nil {
 		i = newInformer(c.group, all, &metav1.PartialObjectMetadata{}, c.group.reader.metadataSource(resource))
 		i.optional = true
-		defer c.group.start(context.WithValue(ctx, causeKey{}, ""), i)
+		defer c.group.start(withOrigin(ctx, origin{}), i)
 	}
 	i.subscribe(c, rule)
 	return Informer[Object]{i}

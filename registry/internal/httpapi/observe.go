@@ -52,9 +52,11 @@ func (a *api) observe(next http.Handler) http.Handler {
 		}
 		user, _ := request.UserFrom(ctx)
 		cause, _ := strconv.ParseInt(r.Header.Get("X-Caused-By"), 10, 64)
+		reconcile, _ := strconv.ParseInt(r.Header.Get("X-Reconcile"), 10, 64)
 		a.Logger.DebugContext(ctx, "request", "server", a.Name, "user", user.GetName(), "verb", info.Verb,
 			"group", info.APIGroup, "resource", info.Resource, "subresource", info.Subresource,
-			"namespace", info.Namespace, "name", info.Name, "code", e.code, "revision", e.revision, "took", took, "cause", cause)
+			"namespace", info.Namespace, "name", info.Name, "code", e.code, "revision", e.revision, "took", took,
+			"cause", cause, "reconcile", reconcile)
 	})
 }
 
