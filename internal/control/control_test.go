@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"path"
 	"strings"
 	"testing"
 )
@@ -54,7 +55,7 @@ func TestOnlyTheOwnerGetsIn(t *testing.T) {
 		"another site's page":   {token: client.Token, origin: "http://site.example", want: http.StatusForbidden},
 		"another site's name":   {token: client.Token, host: "site.example", want: http.StatusForbidden},
 	} {
-		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, client.URL+"/control/double?token="+c.token, nil)
+		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, client.URL+path.Join("/", c.token, "control/double"), nil)
 		request.Header.Set("Origin", c.origin)
 		request.Host = c.host
 		response, err := direct.Do(request)

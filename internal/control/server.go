@@ -1,7 +1,6 @@
 package control
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
@@ -46,6 +45,10 @@ func (s *Server) Client() Client {
 	return Client{URL: "http://" + s.listener.Addr().String(), Token: s.token}
 }
 
+// PageURL is the root of this server for a browser, whose links carry no header. The token is in the path, so
+// that a page's relative links keep it. A cookie would also go to every other server on this host.
+func (s *Server) PageURL() string { return s.Client().URL + "/" + s.token + "/" }
+
 // Handle offers an action. One that takes or returns nothing uses struct{}.
 func Handle[In, Out any](s *Server, action string, do func(context.Context, In) (Out, error)) {
 	s.Mount("POST "+actionPrefix+action, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -74,19 +77,23 @@ func (s *Server) serveOwnOrigin(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	_, port, _ := net.SplitHostPort(s.listener.Addr().String())
 	origin := r.Header.Get("Origin")
+	first, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 	switch {
 	case r.Host != "127.0.0.1:"+port && r.Host != "localhost:"+port:
 		http.Error(w, "this server answers only to its loopback address", http.StatusForbidden)
 	case origin != "" && origin != "http://"+r.Host:
 		http.Error(w, "this server answers only to its own pages", http.StatusForbidden)
-	case subtle.ConstantTimeCompare([]byte(tokenOf(r)), []byte(s.token)) != 1:
-		http.Error(w, "the token is missing or wrong", http.StatusUnauthorized)
-	default:
+	case s.isToken(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")):
 		s.routes.ServeHTTP(w, r)
+	case !s.isToken(first):
+		http.Error(w, "the token is missing or wrong", http.StatusUnauthorized)
+	case r.URL.Path == "/"+first:
+		http.Redirect(w, r, r.URL.Path+"/", http.StatusFound)
+	default:
+		http.StripPrefix("/"+first, s.routes).ServeHTTP(w, r)
 	}
 }
 
-// tokenOf also looks in the query, since a link in a browser carries no header.
-func tokenOf(r *http.Request) string {
-	return cmp.Or(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), r.URL.Query().Get("token"))
+func (s *Server) isToken(text string) bool {
+	return subtle.ConstantTimeCompare([]byte(text), []byte(s.token)) == 1
 }
