@@ -17,6 +17,7 @@ func newChaosCommand() *cobra.Command {
 	var options hosting.Options
 	var config chaos.Config
 	var schedule string
+	var dashboard bool
 	command := &cobra.Command{
 		Use:   "chaos",
 		Short: "Break a cluster under load, and check that nothing was lost",
@@ -49,6 +50,9 @@ The exit status is 1 if a check finds a violation. Ctrl-C ends the faults early,
 			if err != nil {
 				return err
 			}
+			if dashboard {
+				say(cmd, "%s", host.Invitation())
+			}
 			say(cmd, "seed %d", config.Seed)
 			config.Progress = cmd.OutOrStdout()
 			report, err := chaos.Run(cmd.Context(), host.Cluster, options.Config, config)
@@ -70,6 +74,7 @@ The exit status is 1 if a check finds a violation. Ctrl-C ends the faults early,
 	flags.IntVar(&config.Clients, "clients", 5, "`N` clients at once")
 	flags.IntVar(&config.Rate, "rate", 100, "at most about `N` requests a second, of all clients together")
 	flags.BoolVar(&config.StaleReads, "stale-reads", false, "read from a frozen API server's cache, to see the checker fail")
+	flags.BoolVar(&dashboard, "dashboard", false, "print the address of the cluster's dashboard")
 	options.AddFlags(flags)
 	command.MarkFlagsMutuallyExclusive("schedule", "faults")
 	command.MarkFlagsMutuallyExclusive("schedule", "duration")

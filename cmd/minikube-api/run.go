@@ -19,6 +19,7 @@ func newRunCommand() *cobra.Command {
 	runner := lesson.Runner{Host: hosting.Start}
 	var junit string
 	var atOnce int
+	var dashboard bool
 	command := &cobra.Command{
 		Use:   "run LESSON|FILE...",
 		Short: "Take a lesson, on a cluster of its own",
@@ -31,10 +32,17 @@ A lesson runs shell commands with your rights. Read a file that someone sends yo
   minikube-api run mine.md --update
   minikube-api run course/*.md --parallel 4 --junit results.xml`,
 		RunE: func(cmd *cobra.Command, names []string) error {
+			if dashboard {
+				// Left to itself, a lesson is over before the page has opened.
+				runner.Step = runner.Step || !cmd.Flags().Changed("step")
+				runner.Host = hostWithDashboard(cmd)
+			}
 			ctx, interactive := cmd.Context(), runner.Step || runner.Keep
 			switch {
 			case len(names) == 0:
 				return errors.New(`name a lesson or a file; "minikube-api lessons" lists the lessons`)
+			case dashboard && len(names) > 1:
+				return errors.New("--dashboard takes one lesson")
 			case interactive && len(names) > 1:
 				return errors.New("--step and --keep take one lesson")
 			case atOnce < 1:
@@ -54,10 +62,22 @@ A lesson runs shell commands with your rights. Read a file that someone sends yo
 	flags := command.Flags()
 	flags.BoolVar(&runner.Step, "step", false, "pause before each command, and take commands of your own")
 	flags.BoolVar(&runner.Keep, "keep", false, "leave the cluster up afterwards, until Ctrl-C")
+	flags.BoolVar(&dashboard, "dashboard", false, "print the address of the cluster's dashboard; implies --step")
 	flags.BoolVar(&runner.Update, "update", false, "rewrite the file with what its commands print")
 	flags.StringVar(&junit, "junit", "", "also write the results to `FILE` as JUnit XML")
 	flags.IntVar(&atOnce, "parallel", 1, "run `N` lessons at once")
 	return command
+}
+
+// hostWithDashboard returns a hosting.Start that also says where the dashboard is.
+func hostWithDashboard(cmd *cobra.Command) func(context.Context, hosting.Options) (*hosting.Host, error) {
+	return func(ctx context.Context, options hosting.Options) (*hosting.Host, error) {
+		host, err := hosting.Start(ctx, options)
+		if err == nil {
+			say(cmd, "%s", host.Invitation())
+		}
+		return host, err
+	}
 }
 
 func reportLessons(results []lesson.Result, junit string) error {

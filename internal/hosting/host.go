@@ -14,6 +14,8 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/minikubeapi/minikube-api/internal/control"
+	"github.com/minikubeapi/minikube-api/internal/dashboard"
+	"github.com/minikubeapi/minikube-api/internal/trace"
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
@@ -48,14 +50,17 @@ func (h *Host) start(ctx context.Context, options Options) error {
 	if err := h.serveControl(); err != nil {
 		return err
 	}
-	extras := control.Host{Server: h.Server, Process: options.Process, Listen: options.Listen}
+	timeline := trace.New()
+	extras := control.Host{Server: h.Server, Process: options.Process, Listen: options.Listen, Logger: slog.New(timeline)}
 	if options.Narration != nil {
-		extras.Logger = slog.New(options.Narration)
+		extras.Logger = slog.New(slog.NewMultiHandler(timeline, options.Narration))
 	}
 	if h.Cluster, err = sim.Start(control.WithHost(ctx, extras), config); err != nil {
 		return err
 	}
 	h.undo = append(h.undo, h.Cluster.Close)
+	timeline.Offer(h.Server)
+	h.undo = append(h.undo, dashboard.Offer(h.Server, h.Cluster, timeline, config.EtcdTLS).Close)
 	return h.publish(options)
 }
 
@@ -111,9 +116,16 @@ func (h *Host) Close() (err error) {
 // Environ returns the whole environment of a command that is to use this cluster.
 func (h *Host) Environ() []string { return h.Folder.environ(h.Cluster.EtcdEndpoints()) }
 
+// Invitation says where the dashboard is.
+func (h *Host) Invitation() string { return "Dashboard: " + h.Server.PageURL() }
+
 // Greeting says how to reach the cluster from another terminal.
 func (h *Host) Greeting() string {
-	return fmt.Sprintf(`The cluster is running at %s. In another terminal:
+	return fmt.Sprintf(`The cluster is running at %s.
+
+%s
+
+In another terminal:
 
   minikube-api kubectl get namespaces
   minikube-api etcdctl get /registry --prefix --keys-only
@@ -124,6 +136,6 @@ For your own kubectl, helm, k9s or etcdctl:
   export KUBECONFIG=%s
   export ETCDCTL_ENDPOINTS=%s
   export %s=%s
-`, h.Cluster.RESTConfig().Host, quote(h.Folder.Kubeconfig()), quote(strings.Join(h.Cluster.EtcdEndpoints(), ",")),
-		clusterVariable, quote(h.Folder.Path))
+`, h.Cluster.RESTConfig().Host, h.Invitation(), quote(h.Folder.Kubeconfig()),
+		quote(strings.Join(h.Cluster.EtcdEndpoints(), ",")), clusterVariable, quote(h.Folder.Path))
 }
