@@ -77,6 +77,7 @@ func TestLifecycle(t *testing.T) {
 	s := start(t)
 	play(t, s,
 		step{"POST", configMaps + "?dryRun=All", "", named("a"), 201, "!resourceVersion"},
+		step{"POST", configMaps + "?dryRun=All", "", `{"metadata":{"name":"a","resourceVersion":"5"}}`, 201, ""},
 		step{"GET", configMaps + "/a", "", "", 404, `configmaps \"a\" not found`},
 		step{"POST", configMaps, "", `{"metadata":{"name":"a","uid":"mine"}}`, 201, "!mine"},
 		step{"POST", configMaps, "", named("a"), 409, "AlreadyExists"},

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/minikubeapi/minikube-api/internal/apifault"
 	"github.com/minikubeapi/minikube-api/internal/control"
@@ -43,12 +45,20 @@ type Cluster struct {
 	close   func() error
 }
 
+// starting lets only as many clusters start at once as there are processors. More would be no faster, and
+// would starve one another's etcd into elections.
+var starting = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
+
 // Start returns a cluster that is ready for requests. The context bounds only the start: the cluster runs until
 // [Cluster.Close].
 func Start(ctx context.Context, config Config) (*Cluster, error) {
 	if err := config.check(); err != nil {
 		return nil, err
 	}
+	if err := starting.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer starting.Release(1)
 	host := control.HostFrom(ctx)
 	c := &Cluster{
 		config: config, host: host, logger: cmp.Or(host.Logger, slog.New(slog.DiscardHandler)),

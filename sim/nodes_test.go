@@ -44,7 +44,7 @@ func TestAPodRunsCrashesAndGoes(t *testing.T) {
 	}
 	c.Patch("pods/web", "metadata: {annotations: {minikube-api/stop-delay: 0s}}")
 	c.Await("pods", itemNames, "")
-	c.Await("events", "{.items[*].reason}", "Started Started Killing")
+	c.Await("events", "{range .items[*]}{.reason}:{.count} {end}", "Started:2 Killing:1")
 }
 
 func TestARebootRestartsContainers(t *testing.T) {

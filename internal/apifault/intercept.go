@@ -54,6 +54,9 @@ func (in *Injector) serve(w *loggingWriter, r *http.Request, next http.Handler) 
 	}
 	fault := in.admit(w.request, watching)
 	w.request.Faulted = fault != nil
+	if fault != nil && w.request.Verb == "create" && w.request.Name == "" {
+		w.request.Name = peekName(r) // for the log, since the server may never read the body
+	}
 
 	switch {
 	case fault != nil && fault.AfterCommit:

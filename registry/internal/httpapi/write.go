@@ -22,6 +22,7 @@ func (a *api) write(w http.ResponseWriter, r *http.Request, t verbs.Target, verb
 		return err
 	}
 	result, err := verb(r.Context(), write)
+	infoOf(r).Name = write.Name // The URL of a create does not have it, and the request log wants it.
 	if err != nil {
 		return err
 	}
@@ -33,7 +34,7 @@ func (a *api) write(w http.ResponseWriter, r *http.Request, t verbs.Target, verb
 	if result.Object == nil {
 		return out.success(w, code, &metav1.Status{Code: int32(code)})
 	}
-	infoOf(r).Name = result.Object.GetName() // The URL of a create does not have it.
+	infoOf(r).Name = result.Object.GetName() // It may have been generated.
 	return out.object(w, code, result.Object)
 }
 

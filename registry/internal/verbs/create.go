@@ -28,7 +28,7 @@ func (v *Verbs) Create(ctx context.Context, w *Write) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		named := obj.GetName() != ""
+		w.Name = obj.GetName()
 		if obj, err = w.trackOwners(obj, w.Kind.Codec.New()); err != nil {
 			return Result{}, err
 		}
@@ -36,7 +36,7 @@ func (v *Verbs) Create(ctx context.Context, w *Write) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		if c.obj.GetResourceVersion() != "" {
+		if c.obj.GetResourceVersion() != "" && !w.DryRun { // Kubernetes leaves this check to its storage.
 			return Result{}, errors.New("resourceVersion should not be set on objects to be created")
 		}
 		// Nothing has looked whether the name is free: the transaction does, as only it can.
@@ -45,7 +45,7 @@ func (v *Verbs) Create(ctx context.Context, w *Write) (Result, error) {
 		if !lost {
 			return result, err
 		}
-		if conflict.Key == c.key() && (named || attempt >= nameAttempts) {
+		if conflict.Key == c.key() && (w.Name != "" || attempt >= nameAttempts) {
 			return Result{}, alreadyExists(ctx, c.Target, conflict.Current)
 		}
 	}
