@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/minikubeapi/minikube-api/internal/apifault"
+	"github.com/minikubeapi/minikube-api/internal/capacity"
 	"github.com/minikubeapi/minikube-api/internal/control"
 	"github.com/minikubeapi/minikube-api/internal/loop"
 	"github.com/minikubeapi/minikube-api/internal/managers"
@@ -130,6 +131,9 @@ func (c *Cluster) EtcdEndpoints() []string {
 // offer puts the cluster's faults within reach of the command line.
 func (c *Cluster) offer(s *control.Server) {
 	control.Handle(s, "etcd/endpoints", func(context.Context, struct{}) ([]string, error) { return c.EtcdEndpoints(), nil })
+	control.Handle(s, "capacity", func(ctx context.Context, _ struct{}) (capacity.Report, error) {
+		return capacity.Measure(ctx, c.etcd, c.EtcdEndpoints()[0])
+	})
 	c.offerMembers(s)
 	c.offerAPIServers(s)
 	c.offerFaults(s)
