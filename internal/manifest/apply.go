@@ -22,7 +22,8 @@ const (
 	Unchanged  = "unchanged"
 )
 
-const fieldManager = "kubectl-client-side-apply" // so that kubectl can take over, server-side too
+// FieldManager is the name that kubectl applies under, so that it can take over from us, server-side too.
+const FieldManager = "kubectl-client-side-apply"
 
 // Client applies documents to one cluster.
 type Client struct {
@@ -70,7 +71,7 @@ func (c Client) apply(ctx context.Context, object *unstructured.Unstructured) (s
 	}
 	live, err := resource.Get(ctx, object.GetName(), metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
-		_, err = resource.Create(ctx, wanted, metav1.CreateOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
+		_, err = resource.Create(ctx, wanted, metav1.CreateOptions{FieldManager: FieldManager, FieldValidation: metav1.FieldValidationStrict})
 		if !apierrors.IsAlreadyExists(err) {
 			return Created, err
 		}
@@ -84,7 +85,7 @@ func (c Client) apply(ctx context.Context, object *unstructured.Unstructured) (s
 	if err != nil || string(patch) == "{}" {
 		return Unchanged, err
 	}
-	patched, err := resource.Patch(ctx, object.GetName(), patchType, patch, metav1.PatchOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict})
+	patched, err := resource.Patch(ctx, object.GetName(), patchType, patch, metav1.PatchOptions{FieldManager: FieldManager, FieldValidation: metav1.FieldValidationStrict})
 	if err != nil || patched.GetResourceVersion() == live.GetResourceVersion() {
 		return Unchanged, err
 	}

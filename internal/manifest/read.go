@@ -53,6 +53,25 @@ func Read(fsys fs.FS, paths ...string) ([]Document, error) {
 	return documents, nil
 }
 
+// ReadArguments is Read for the values of a command's -f, where "-" is its standard input.
+func ReadArguments(stdin io.Reader, paths []string) ([]Document, error) {
+	if !slices.Contains(paths, "-") {
+		return Read(Disk, paths...)
+	}
+	if len(paths) > 1 {
+		return nil, errors.New("standard input cannot be read together with files")
+	}
+	data, err := io.ReadAll(stdin)
+	if err != nil {
+		return nil, err
+	}
+	documents, err := Parse("standard input", data)
+	if err == nil && len(documents) == 0 {
+		err = errors.New("standard input holds no objects")
+	}
+	return documents, err
+}
+
 func readPath(fsys fs.FS, name string) ([]Document, error) {
 	info, err := fs.Stat(fsys, name)
 	if err != nil {
