@@ -12,5 +12,5 @@
 //
 // The counterpart in Kubernetes is pkg/controller.
 //
-// Left out: see docs/controllers.md.
+// Left out: see docs/differences.md.
 package controllers
