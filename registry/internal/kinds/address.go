@@ -48,6 +48,9 @@ func serviceCIDRKind() *Kind {
 		Version: networkingv1.SchemeGroupVersion, Resource: "servicecidrs", ClusterWide: true,
 		Validate: func(at place, c *networkingv1.ServiceCIDR) {
 			needsSome(at.child("spec", "cidrs"), c.Spec.CIDRs)
+			if cidrs := c.Spec.CIDRs; len(cidrs) > 2 || len(cidrs) == 2 && strings.Contains(cidrs[0], ":") == strings.Contains(cidrs[1], ":") {
+				at.child("spec", "cidrs").invalid(cidrs, "may have one range for each IP family")
+			}
 			for at, cidr := range each(at.child("spec", "cidrs"), c.Spec.CIDRs) {
 				at.add(validation.IsValidCIDR(at.path, *cidr))
 			}

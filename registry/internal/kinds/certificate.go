@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/apiserver/pkg/endpoints/request"
+	"k8s.io/client-go/util/cert"
 )
 
 type signingRequest = certificatesv1.CertificateSigningRequest
@@ -65,6 +66,7 @@ func validateSigningRequest(at place, r *signingRequest) {
 		at.child("request").invalid("", err.Error())
 	}
 	needsSome(at.child("usages"), spec.Usages)
+	allUnique(at.child("usages"), spec.Usages)
 	for at, usage := range each(at.child("usages"), spec.Usages) {
 		oneOf(at, *usage, "any", "cert sign", "client auth", "code signing", "content commitment", "crl sign", "data encipherment",
 			"decipher only", "digital signature", "email protection", "encipher only", "ipsec end system", "ipsec tunnel", "ipsec user",
@@ -111,6 +113,11 @@ func hasSigningCondition(r *signingRequest, condition certificatesv1.RequestCond
 
 func validateVerdict(at place, r, old *signingRequest) {
 	at = at.child("status", "conditions")
+	for at, condition := range each(at, r.Status.Conditions) {
+		if slices.Contains(verdicts(r), string(condition.Type)) {
+			needsOneOf(at.child("status"), condition.Status, "True")
+		}
+	}
 	if len(verdicts(r)) > 1 {
 		at.invalid(verdicts(r), "Approved and Denied conditions are mutually exclusive")
 	} else {
@@ -122,6 +129,8 @@ func validateSigning(at place, r, old *signingRequest) {
 	at.child("status", "conditions").forbiddenIf(!slices.Equal(verdicts(r), verdicts(old)), "a verdict is given through the approval subresource")
 	if len(old.Status.Certificate) > 0 {
 		at.child("status", "certificate").frozen(r.Status.Certificate, old.Status.Certificate)
+	} else if _, err := cert.ParseCertsPEM(r.Status.Certificate); err != nil && len(r.Status.Certificate) > 0 {
+		at.child("status", "certificate").invalid("<certificate data>", "must be certificates in PEM")
 	}
 }
 

@@ -194,6 +194,13 @@ func unique[T comparable](at place, value T, seen sets.Set[T]) {
 	seen.Insert(value)
 }
 
+func allUnique[T comparable](at place, list []T) {
+	seen := sets.New[T]()
+	for at, item := range each(at, list) {
+		unique(at, *item, seen)
+	}
+}
+
 // chosen returns the names of the pointer fields that are set in a struct. That is how the API
 // writes a choice: a Volume has a field for each sort of source, and should set just one.
 func chosen(union any) []string {

@@ -54,4 +54,5 @@ func validateRuntimeClass(at place, c *nodev1.RuntimeClass) {
 	at, scheduling := at.child("scheduling"), orEmpty(c.Scheduling)
 	at.child("nodeSelector").labels(scheduling.NodeSelector)
 	validateTolerations(at.child("tolerations", "tolerations"), scheduling.Tolerations) // Kubernetes, too, says it twice.
+	allUnique(at.child("tolerations"), mapped(scheduling.Tolerations, timeless))
 }

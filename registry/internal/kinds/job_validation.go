@@ -103,6 +103,9 @@ func validateIndexing(at place, spec *batchv1.JobSpec) {
 		at.child("completions").required("when completion mode is Indexed")
 		return
 	}
+	if ptr.Deref(spec.Parallelism, 0) > 100_000 {
+		at.child("parallelism").invalid(*spec.Parallelism, "may be at most 100000 when completion mode is Indexed")
+	}
 	between(at.child("maxFailedIndexes"), spec.MaxFailedIndexes, 0, *spec.Completions)
 	if spec.SuccessPolicy != nil {
 		needsSome(at.child("successPolicy", "rules"), spec.SuccessPolicy.Rules)
@@ -160,6 +163,7 @@ func validateFailureRule(at place, rule *batchv1.PodFailurePolicyRule, spec *bat
 	if len(codes.Values) == 0 || !slices.IsSorted(codes.Values) {
 		at.child("values").invalid(codes.Values, "must list at least one code, in order")
 	}
+	allUnique(at.child("values"), codes.Values)
 	if i := slices.Index(codes.Values, 0); i >= 0 && codes.Operator == batchv1.PodFailurePolicyOnExitCodesOpIn {
 		at.child("values").index(i).invalid(0, "must not be 0 for the In operator")
 	}

@@ -89,8 +89,9 @@ func validateLimitOrder(at place, item *corev1.LimitRangeItem) {
 		}
 	}
 	for name, ratio := range item.MaxLimitRequestRatio {
-		low, high := item.Min[name], item.Max[name]
-		reachable := low.IsZero() || high.IsZero() || ratio.AsApproximateFloat64() <= high.AsApproximateFloat64()/low.AsApproximateFloat64()
+		low := item.Min[name]
+		high, bounded := item.Max[name]
+		reachable := low.IsZero() || !bounded || ratio.AsApproximateFloat64() <= high.AsApproximateFloat64()/low.AsApproximateFloat64()
 		if ratio.Cmp(resource.MustParse("1")) < 0 || !reachable {
 			at.child("maxLimitRequestRatio").key(string(name)).invalid(ratio.String(), "must be between 1 and max/min")
 		}

@@ -62,6 +62,14 @@ func innerPath(p string) []string {
 	return descendingPath(p)
 }
 
+// projectedPath is an innerPath that keeps clear of the names that the kubelet uses to swap a volume's files.
+func projectedPath(p string) []string {
+	if problems := innerPath(p); len(problems) > 0 || !strings.HasPrefix(p, "..") {
+		return problems
+	}
+	return []string{"must not start with '..'"}
+}
+
 func orWildcard(form form) form {
 	return func(s string) []string {
 		if s == "*" {

@@ -21,9 +21,13 @@ func namespaceKind() *Kind {
 		Validate:      validateNamespace,
 		Status:        &Part[*corev1.Namespace]{Validate: validateNamespacePhase},
 		Parts: map[string]Part[*corev1.Namespace]{"finalize": {
-			Prepare:  func(ns, old *corev1.Namespace) { ns.Status = old.Status },
-			Validate: func(at place, ns, _ *corev1.Namespace) { validateNamespace(at, ns) },
-			Ignores:  []string{"status"},
+			Prepare: func(ns, old *corev1.Namespace) { ns.Status = old.Status },
+			Validate: func(at place, ns, _ *corev1.Namespace) {
+				for at, finalizer := range each(at.child("spec", "finalizers"), ns.Spec.Finalizers) {
+					at.needs(string(*finalizer), labelKey, finalizerName)
+				}
+			},
+			Ignores: []string{"status"},
 		}},
 		Fields:  func(ns *corev1.Namespace) fields.Set { return fields.Set{"status.phase": string(ns.Status.Phase)} },
 		Columns: []string{"Name", "Status", "Age"},

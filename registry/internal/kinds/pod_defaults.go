@@ -195,6 +195,9 @@ func defaultVolume(v *corev1.VolumeSource) {
 	if v.HostPath != nil {
 		fillNil(&v.HostPath.Type, corev1.HostPathUnset)
 	}
+	if v.ISCSI != nil {
+		fill(&v.ISCSI.ISCSIInterface, "default")
+	}
 	if v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil {
 		defaultClaimSpec(&v.Ephemeral.VolumeClaimTemplate.Spec)
 	}

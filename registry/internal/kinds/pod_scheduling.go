@@ -1,6 +1,8 @@
 package kinds
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -164,6 +166,18 @@ func validatePeers(at place, selector *metav1.LabelSelector, keys []string) {
 	if selector == nil {
 		at.child("matchLabelKeys").forbiddenIf(len(keys) > 0, "needs a labelSelector")
 		at.child("labelSelector").warn("a null labelSelector results in matching no pod")
+		return
+	}
+	// By now a Pod's selector has an expression for each of the keys, so a second mention is its author's.
+	seen := sets.KeySet(selector.MatchLabels)
+	for _, expression := range selector.MatchExpressions {
+		for i, key := range slices.Backward(keys) {
+			if key == expression.Key && seen.Has(key) {
+				at.index(i).invalid(key, "is in both matchLabelKeys and labelSelector")
+				break
+			}
+		}
+		seen.Insert(expression.Key)
 	}
 }
 

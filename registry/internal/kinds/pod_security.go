@@ -21,6 +21,16 @@ func validatePodSecurity(at place, spec *corev1.PodSpec) {
 	}
 	if !ptr.Deref(spec.HostUsers, true) {
 		at.child("hostNetwork").forbiddenIf(spec.HostNetwork, "when `hostUsers` is false")
+		at.child("HostPID").forbiddenIf(spec.HostPID, "when `hostUsers` is false") // Kubernetes spells these two with a capital.
+		at.child("HostIPC").forbiddenIf(spec.HostIPC, "when `hostUsers` is false")
+	}
+	for at, c := range eachContainer(at, spec) {
+		if mount := orEmpty(c.SecurityContext).ProcMount; mount != nil && *mount == corev1.UnmaskedProcMount && ptr.Deref(spec.HostUsers, true) {
+			at.child("securityContext", "procMount").invalid(*mount, "needs `hostUsers` to be false")
+		}
+	}
+	if spec.OS != nil && spec.OS.Name == corev1.Windows {
+		forbidLinuxSettings(at, spec)
 	}
 	at, context := at.child("securityContext"), spec.SecurityContext
 	at.child("runAsUser").unixID(context.RunAsUser)
@@ -39,6 +49,21 @@ func validatePodSecurity(at place, spec *corev1.PodSpec) {
 			at.child("name").invalid(sysctl.Name, "must be the name of a kernel parameter, such as net.core.somaxconn")
 		}
 		unique(at.child("name"), sysctl.Name, names)
+	}
+}
+
+func forbidLinuxSettings(at place, spec *corev1.PodSpec) {
+	const why = "cannot be set for a windows pod"
+	at.child("hostPID").forbiddenIf(spec.HostPID, why)
+	at.child("hostIPC").forbiddenIf(spec.HostIPC, why)
+	forbid := func(at place, context any) {
+		for _, name := range chosen(context) {
+			at.child("securityContext", name).forbiddenIf(name != "windowsOptions" && name != "runAsNonRoot", why)
+		}
+	}
+	forbid(at, spec.SecurityContext)
+	for at, c := range eachContainer(at, spec) {
+		forbid(at, orEmpty(c.SecurityContext))
 	}
 }
 

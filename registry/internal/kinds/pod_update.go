@@ -51,11 +51,12 @@ func validateShorterDeadline(at place, deadline, old *int64) {
 	}
 }
 
+func timeless(t corev1.Toleration) corev1.Toleration {
+	t.TolerationSeconds = nil
+	return t
+}
+
 func validateMoreTolerations(at place, tolerations, old []corev1.Toleration) {
-	timeless := func(t corev1.Toleration) corev1.Toleration {
-		t.TolerationSeconds = nil
-		return t
-	}
 	kept := sets.New(mapped(tolerations, timeless)...).HasAll(mapped(old, timeless)...)
 	at.forbiddenIf(!kept, "an existing toleration may change only its tolerationSeconds")
 }

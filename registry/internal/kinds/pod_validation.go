@@ -105,6 +105,13 @@ func validatePodResources(at place, spec *corev1.PodSpec) {
 		return
 	}
 	validateRequirements(at.child("resources"), spec.Resources)
+	for i, c := range spec.Containers {
+		for name, limit := range c.Resources.Limits {
+			if most, found := spec.Resources.Limits[name]; found && limit.Cmp(most) > 0 {
+				at.child("resources", "containers").index(i).key(string(name)).child("limits").invalidf(limit.String(), "exceeds the Pod's limit of %s", &most)
+			}
+		}
+	}
 	total := resourcehelper.AggregateContainerRequests(&corev1.Pod{Spec: *spec}, resourcehelper.PodResourcesOptions{})
 	for name, request := range spec.Resources.Requests {
 		at := at.child("resources", "requests").key(string(name))

@@ -103,14 +103,14 @@ func (p place) fileMode(mode *int32) {
 func validateKeyFiles(at place, files []corev1.KeyToPath) {
 	for at, file := range each(at, files) {
 		at.child("key").needs(file.Key)
-		at.child("path").needs(file.Path, innerPath)
+		at.child("path").needs(file.Path, projectedPath)
 		at.child("mode").fileMode(file.Mode)
 	}
 }
 
 func validateDownwardFiles(at place, files []corev1.DownwardAPIVolumeFile) {
 	for _, file := range files {
-		at.child("path").needs(file.Path, innerPath)
+		at.child("path").needs(file.Path, projectedPath)
 		at.child("mode").fileMode(file.Mode)
 		switch {
 		case file.FieldRef != nil && file.ResourceFieldRef != nil:
@@ -152,7 +152,7 @@ func validateProjections(volume place, sources []corev1.VolumeProjection) {
 		}
 		if token := source.ServiceAccountToken; token != nil {
 			at.child("serviceAccountToken", "expirationSeconds").tokenLifetime(token.ExpirationSeconds)
-			volume.child("path").needs(token.Path, innerPath)
+			volume.child("path").needs(token.Path, projectedPath)
 		}
 	}
 }
@@ -194,8 +194,13 @@ func validateMounts(at place, c *corev1.Container, volumes map[string]*corev1.Vo
 				"only a privileged container may have Bidirectional")
 		}
 	}
+	devices := sets.New[string]()
 	for at, device := range each(at.child("volumeDevices"), c.VolumeDevices) {
 		use(at, device.Name, "devicePath", device.DevicePath)
+		if devices.Has(device.Name) {
+			at.child("name").invalid(device.Name, "must be unique")
+		}
+		devices.Insert(device.Name)
 		if v := volumes[device.Name]; v != nil && v.PersistentVolumeClaim == nil && v.Ephemeral == nil {
 			at.child("name").invalid(device.Name, "only a claim can be used as a block device")
 		}

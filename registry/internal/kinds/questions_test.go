@@ -50,6 +50,11 @@ func (in *interview) sample(s *sample) {
 	for _, e := range updates {
 		in.try("update "+e.String(), http.MethodPut, item, e.on(live), nil)
 	}
+	for _, part := range slices.Sorted(maps.Keys(s.Parts)) {
+		for _, e := range s.Parts[part] {
+			in.try(part+" "+e.String(), http.MethodPut, item+"/"+part, e.on(live), nil)
+		}
+	}
 	for i, status := range s.Statuses {
 		question, current := fmt.Sprint("status ", i+1), decode[object](in.t, in.send(http.MethodGet, item, nil))
 		if r := in.send(http.MethodPut, item+"/status", edit{"status": status}.on(current)); r.code != http.StatusOK {

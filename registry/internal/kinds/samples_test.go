@@ -23,7 +23,7 @@ type object = map[string]any
 // sample is one document of testdata/*.yaml: a valid object, and the mistakes to make with it.
 type sample struct {
 	Object object
-	// Unswept spares the object the sweep, which leaves out, spoils and changes each of its fields in turn.
+	// Unswept spares the object the sweep, which leaves out, spoils, repeats and changes each of its fields in turn.
 	Unswept bool
 	// Spared are the paths that the sweep leaves alone.
 	Spared []string
@@ -31,6 +31,8 @@ type sample struct {
 	Settled string
 	Creates []edit
 	Updates []edit
+	// Parts are updates through a subresource, by its name.
+	Parts map[string][]edit
 	// Statuses are written to /status one after another, and each is then shown as a table.
 	Statuses []object
 
@@ -72,7 +74,9 @@ func (s *sample) sweep() (creates, updates []edit) {
 		case string:
 			creates, updates = append(creates, edit{path: "Not Valid!"}), append(updates, edit{path: value + "1"})
 		case float64:
-			creates, updates = append(creates, edit{path: -1.0}), append(updates, edit{path: value + 1})
+			creates, updates = append(creates, edit{path: -1.0}, edit{path: 0.0}, edit{path: 100001.0}), append(updates, edit{path: value + 1})
+		case []any:
+			creates = append(creates, edit{fmt.Sprint(path, "/", len(value)): value[0]})
 		case bool:
 			updates = append(updates, edit{path: !value})
 		}

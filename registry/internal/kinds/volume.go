@@ -35,6 +35,9 @@ func defaultPersistentVolume(v *corev1.PersistentVolume) {
 	fillNil(&v.Spec.VolumeMode, corev1.PersistentVolumeFilesystem)
 	fill(&v.Status.Phase, corev1.VolumePending)
 	roundUp(v.Spec.Capacity)
+	if v.Spec.ISCSI != nil {
+		fill(&v.Spec.ISCSI.ISCSIInterface, "default")
+	}
 	if v.Spec.HostPath != nil {
 		fillNil(&v.Spec.HostPath.Type, corev1.HostPathUnset)
 	}

@@ -101,6 +101,11 @@ func validateWebhooks(at place, hooks []admissionv1.ValidatingWebhook) {
 		versions := h.AdmissionReviewVersions
 		needsSome(at.child("admissionReviewVersions"), versions)
 		at.child("admissionReviewVersions").all(versions, validation.IsDNS1035Label)
+		for i, version := range versions {
+			if slices.Contains(versions[:i], version) {
+				at.child("admissionReviewVersions").index(i).invalid(version, "duplicate version")
+			}
+		}
 		if len(versions) > 0 && !slices.Contains(versions, "v1") && !slices.Contains(versions, "v1beta1") {
 			at.child("admissionReviewVersions").invalid(versions, "must include at least one of v1, v1beta1")
 		}

@@ -43,6 +43,15 @@ object:
     usages: [client auth]
     expirationSeconds: 3600
     request: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURSBSRVFVRVNULS0tLS0KTUlHTk1FRUNBUUF3RGpFTU1Bb0dBMVVFQXd3RFlXUmhNQ293QlFZREsyVndBeUVBbHZSeC9jMGxMWTNzcDlQdgpNRzFqU1Nka002YWNaQVVpNkxrWGErck1temFnQURBRkJnTXJaWEFEUVFDVGRuVnNKejRQNWwycFBCQys3NGZJCjFjbllSeEpjMmRVU2t2UHlUWS9sZmdpT1pCQjNCQmpmTEpmUVlzWjdJTzFMOXZYbzFJMS9MdFo5NUdYMG9ob0YKLS0tLS1FTkQgQ0VSVElGSUNBVEUgUkVRVUVTVC0tLS0tCg==
+parts:
+  approval:
+  - {status/conditions: [{type: Approved, status: "True"}]}
+  - {status/conditions: [{type: Approved, status: "False"}]}
+  - {status/conditions: [{type: Approved}]}
+  - {status/conditions: [{type: Approved, status: "True"}, {type: Denied, status: "True"}]}
+  status:
+  - {status/conditions: [{type: Approved, status: "True"}]}
+  - {status/certificate: AAAA}
 ---
 # No request matches these webhooks, so none is ever called.
 object:

@@ -38,6 +38,10 @@ object: {apiVersion: v1, kind: Namespace, metadata: {name: shop}, spec: {finaliz
 creates:
 - {spec/finalizers/0: plain}
 - {metadata/labels: {kubernetes.io/metadata.name: other}}
+parts:
+  finalize:
+  - {spec/finalizers: null}
+  - {spec/finalizers: [plain]}
 statuses:
 - {phase: Terminating}
 ---

@@ -26,7 +26,7 @@ updates:
 - {spec/type: NodePort}
 - {spec/type: ExternalName, spec/externalName: example.com}
 ---
-spared: [spec/ports/0/nodePort] # Kubernetes 1.34 checks its range only outside a dry run.
+spared: [spec/ports/0/nodePort, spec/healthCheckNodePort] # Kubernetes 1.34 checks their range only outside a dry run.
 object:
   apiVersion: v1
   kind: Service

@@ -43,6 +43,17 @@ creates:
 - {spec/nodeName: a, spec/schedulingGates: [{name: wait}]}
 - {spec/tolerations: [{key: a, operator: Exists, value: b}]}
 - {spec/serviceAccount: old}
+- {metadata/labels: {app: a}, spec/topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: a}}, matchLabelKeys: [app]}]}
+- {metadata/labels: {app: a}, spec/affinity/podAffinity/requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: a}}, matchLabelKeys: [app]}]}
+- {spec/os: {name: windows}, spec/securityContext: {fsGroup: 1, runAsNonRoot: true}, spec/containers/0/securityContext: {privileged: false, capabilities: {}}}
+- {spec/resources: {limits: {cpu: 1, memory: 1Gi}}}
+- {spec/resources: {requests: {cpu: 1}}, spec/containers/0/resources: {requests: {cpu: 2}}}
+- {spec/resources: {limits: {cpu: 1}}, spec/containers/0/resources: {requests: {cpu: 1}, limits: {cpu: 2}}}
+- {spec/os: {name: windows}, spec/hostPID: true, spec/securityContext: {runAsUser: 1}}
+- {spec/hostUsers: false, spec/hostPID: true, spec/hostIPC: true}
+- {spec/containers/0/securityContext: {procMount: Unmasked}}
+- {spec/volumes: [{name: a, iscsi: {targetPortal: "192.0.2.1:3260", iqn: "iqn.2001-04.com.example:disk", lun: 0}}]}
+- {spec/volumes: [{name: a, configMap: {name: a, items: [{key: a, path: ..a}]}}]}
 - {metadata/labels: {version: 1.0}}
 - {status: {phase: Running}}
 updates:
@@ -58,6 +69,14 @@ updates:
 - {spec/tolerations: null}
 - {spec/schedulingGates: [{name: wait}]}
 - {status/phase: Running}
+parts:
+  ephemeralcontainers:
+  - {spec/ephemeralContainers: [{name: debug, image: busybox, targetContainerName: web}], spec/containers/0/image: ignored}
+  - {spec/ephemeralContainers: [{name: web, image: busybox, targetContainerName: missing, ports: [{containerPort: 80}]}]}
+  resize:
+  - {spec/containers/0/resources: {limits: {cpu: 1}}}
+  status:
+  - {spec/containers/0/image: ignored, metadata/labels/new: x}
 statuses:
 - {phase: Pending, containerStatuses: [{name: web, state: {waiting: {reason: ImagePullBackOff}}}]}
 - {phase: Running, podIP: 10.1.0.5, containerStatuses: [{name: web, ready: true, state: {running: {}}}]}
@@ -100,6 +119,11 @@ object:
         capabilities: {drop: [ALL]}
         seccompProfile: {type: Localhost, localhostProfile: web.json}
         appArmorProfile: {type: RuntimeDefault}
+parts:
+  resize:
+  - {spec/containers/0/resources/limits/cpu: "3"}
+  - {spec/containers/0/resources/limits: null}
+  - {spec/containers/0/resources/limits/ephemeral-storage: 1Gi}
 statuses:
 - {phase: Pending, initContainerStatuses: [{name: setup, state: {running: {}}}, {name: sidecar}]}
 - {phase: Pending, initContainerStatuses: [{name: setup, restartCount: 2, state: {waiting: {reason: CrashLoopBackOff}}}, {name: sidecar}]}

@@ -24,6 +24,9 @@ updates:
 - {spec/strategy/type: Recreate}
 - {spec/selector/matchLabels/app: shop, spec/template/metadata/labels/app: shop}
 - {status/replicas: 5}
+parts:
+  status:
+  - {spec/replicas: 9, metadata/labels/new: x, metadata/annotations/new: x}
 statuses:
 - {replicas: 3, readyReplicas: 2, updatedReplicas: 1, availableReplicas: 2}
 - {replicas: 1, readyReplicas: 2, availableReplicas: 3}
