@@ -30,6 +30,7 @@ type Controller struct {
 	group     *Group
 	writer    func() *connection
 	connected atomic.Bool
+	working   atomic.Bool // its caches have filled
 	needs     []*informer
 	doubt     doubt
 	reconcile Reconciler
@@ -94,7 +95,8 @@ func (c *Controller) wake(cause string, keys []Key) {
 func (c *Controller) expect(key Key, cause string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.waiting[key] == "" {
+	// A first list comes in no order, and what a new leader finds undone is most likely the latest change.
+	if c.waiting[key] == "" || !c.working.Load() && revisionOf(cause) > revisionOf(c.waiting[key]) {
 		c.waiting[key] = cause
 	}
 }
@@ -103,6 +105,7 @@ func (c *Controller) run(ctx context.Context) {
 	var workers sync.WaitGroup
 	// An empty cache would say that every Pod is missing, so work waits for the first list.
 	if c.filled(ctx) == nil {
+		c.working.Store(true)
 		for range c.Workers {
 			workers.Go(func() {
 				for c.work(ctx) {
