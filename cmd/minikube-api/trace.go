@@ -86,6 +86,9 @@ func showChain(cmd *cobra.Command, write string, asJSON bool) error {
 	if asJSON {
 		return json.NewEncoder(cmd.OutOrStdout()).Encode(chain)
 	}
+	if chain.Note != "" {
+		say(cmd, "%s", chain.Note)
+	}
 	if len(chain.Causes) > 0 {
 		say(cmd, "What led to revision %d:", chain.Revision)
 		for _, line := range chain.Causes {

@@ -44,7 +44,7 @@ type node struct {
 type pod struct {
 	object
 	State    string `json:"state"`
-	Detail   string `json:"detail"`
+	Detail   string `json:"detail"`   // of a missing Pod, what etcd says of it
 	Revision int    `json:"revision"` // of its ReplicaSet, if that has a Deployment
 	Restarts int    `json:"restarts"`
 }
@@ -100,9 +100,9 @@ func place(stored map[string][]*summary, machines []sim.Node, f focus) (placemen
 		if unclaimed[s.id()] == nil || s.Status.Phase == "Succeeded" || s.Status.Phase == "Failed" {
 			continue
 		}
-		shown := pod{object: s.object(), State: missing, Detail: "etcd says " + s.Status.Phase, Revision: revisions[s.owner("ReplicaSet")]}
+		shown := pod{object: s.object(), State: missing, Detail: s.Status.Phase, Revision: revisions[s.owner("ReplicaSet")]}
 		if s.Metadata.DeletionTimestamp != nil {
-			shown.Detail = "etcd says Terminating"
+			shown.Detail = "Terminating"
 		}
 		if s.Spec.NodeName != "" {
 			put(nodeCalled(s.Spec.NodeName), shown)

@@ -14,6 +14,8 @@ const maxChain = 1000
 // Chain is the story of one write.
 type Chain struct {
 	Revision int64 `json:"revision"`
+	// Note says why no request heads the chain, if none does.
+	Note string `json:"note,omitempty"`
 	// Causes are the writes and reconciles that led to it, the first cause first.
 	Causes []Line `json:"causes"`
 	// Effects are the write and all that came of it, each line under its cause and one Depth further in. The
@@ -68,7 +70,12 @@ func (h *history) Follow(write string) (Chain, error) {
 	}
 	effects := w.effects(nil, revision, 0)
 	shown := effects[:min(len(effects), maxChain)]
-	return Chain{Revision: revision, Causes: w.causes(revision), Effects: w.withTurns(shown), Omitted: len(effects) - len(shown)}, nil
+	chain := Chain{Revision: revision, Causes: w.causes(revision), Effects: w.withTurns(shown), Omitted: len(effects) - len(shown)}
+	if w.told[revision][0].kind != request {
+		chain.Note = "No request was answered with this revision. It came from one that timed out or deleted a collection, " +
+			"from the API server itself, or straight to etcd."
+	}
+	return chain, nil
 }
 
 func lastWrite(entries []entry, object string) (revision int64, _ error) {
@@ -161,10 +168,11 @@ func (w *web) causes(revision int64) []Line {
 }
 
 // withTurns puts each fault and election of the chain's time before the first line that began after it.
+// An idle reconcile does not prolong that time, since every new leader makes one for every object.
 func (w *web) withTurns(lines []Line) (all []Line) {
 	var end time.Time
 	for _, l := range lines {
-		if done := l.Time.Add(l.Took); done.After(end) {
+		if done := l.Time.Add(l.Took); done.After(end) && (l.Kind != reconcile || !l.Routine) {
 			end = done
 		}
 	}

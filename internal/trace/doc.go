@@ -12,6 +12,7 @@
 // only when somebody asks.
 //
 // A work queue merges the changes that come while a key waits, so a reconcile is put down to the first of them.
+// After a change of leader, it is put down to the latest that the new leader found.
 //
 // Its counterparts are the API server's audit log and its OpenTelemetry spans, neither of which crosses a watch.
 //

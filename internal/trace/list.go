@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/minikubeapi/minikube-api/internal/control"
 )
@@ -17,7 +18,7 @@ type Query struct {
 	Limit int
 	// Routine adds Lease renewals, reads, and reconciles that wrote nothing.
 	Routine bool
-	// Brief leaves out watch events and reconciles.
+	// Brief leaves out reconciles, and the watch events that only repeat a request.
 	Brief bool
 	// Match is text that a line must have, in either case. Faults and elections are shown regardless.
 	Match string
@@ -48,7 +49,9 @@ func (h *history) List(q Query) Page {
 		found = found[len(found)-q.Limit:]
 		page.Earlier = found[0].number
 	}
-	sortByStart(found)
+	if sortByStart(found); q.Brief {
+		sortRevisions(found)
+	}
 	page.Lines = make([]Line, len(found))
 	for i := range found {
 		page.Lines[i] = found[i].line()
@@ -66,13 +69,32 @@ func (h *history) choose(q Query) (page Page, found []entry) {
 			if e.number <= q.After || q.Limit > 0 && q.Match == "" && taken > q.Limit {
 				break
 			}
-			if (q.Before == 0 || e.number < q.Before) && (q.Routine || !e.routine) && (!q.Brief || e.kind != event && e.kind != reconcile) {
+			if (q.Before == 0 || e.number < q.Before) && (q.Routine || !e.routine) && (!q.Brief || h.isNews(e)) {
 				found, taken = append(found, *e), taken+1
 			}
 		}
 	}
 	page.Latest = h.count
 	return page, found
+}
+
+// isNews keeps an event if no request is known to have made it, once that request has had time to end.
+func (h *history) isNews(e *entry) bool {
+	if e.kind == event {
+		return !e.routine && !h.answered.has(e.revision) && time.Since(e.start) > time.Second
+	}
+	return e.kind != reconcile
+}
+
+// sortRevisions puts the writes in etcd's order, which is not quite that in which they began. The rest stay put.
+func sortRevisions(entries []entry) {
+	writes := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.revision == 0 })
+	slices.SortStableFunc(writes, func(a, b entry) int { return cmp.Compare(a.revision, b.revision) })
+	for i := range entries {
+		if entries[i].revision != 0 {
+			entries[i], writes = writes[0], writes[1:]
+		}
+	}
 }
 
 // Offer puts the timeline within reach of the command line and the dashboard.

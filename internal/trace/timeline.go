@@ -31,6 +31,7 @@ type history struct {
 	seconds [keptSeconds]tally
 
 	renewals recent // revisions
+	answered recent // revisions that a request is known to have written
 	writers  recent // reconciles
 }
 
@@ -83,6 +84,7 @@ func (h *history) sort(r *reading) *ring {
 		r.routine = r.renews() || r.verb == "watch" || r.reads() && (!r.broke() || strings.HasPrefix(r.who, "system:"))
 		if !r.routine {
 			h.writers.add(r.reconcile)
+			h.answered.add(r.revision)
 		}
 	case event:
 		if r.routine = r.renews(); r.routine {
@@ -147,7 +149,7 @@ func (r *ring) all() iter.Seq[*entry] {
 }
 
 // recent is a set of rising numbers that forgets the old ones. It never holds 0.
-type recent [4096]int64
+type recent [1 << 15]int64
 
 func (r *recent) add(n int64)      { r[uint64(n)%uint64(len(r))] = n }
 func (r *recent) has(n int64) bool { return n != 0 && r[uint64(n)%uint64(len(r))] == n }

@@ -34,12 +34,12 @@ function node(n, crowded) {
     focus.node = open ? "" : n.name;
     refresh();
   };
-  const notes = [off && "✕ off", !n.simulated && "not simulated", (off || n.stored !== "Ready") && `etcd says ${n.stored || "nothing"}`].filter(Boolean);
+  const notes = [off && "✕ off", !n.simulated && "not simulated", (off || n.stored !== "Ready") && `etcd: ${n.stored || "no Node"}`].filter(Boolean);
   return h("div.box.node", { key: n.name, class: `${off ? "off" : ""} ${open ? "open" : ""}`, "data-node": n.name },
     h("div.row", {},
       crowded ? button(n.name, toggle, { class: "name plain", "aria-expanded": open, title: "List its Pods" }) : h("strong.name", {}, n.name),
       n.simulated && (n.on ? faultButton("Stop", "node/stop", n.name) : faultButton("Start", "node/start", n.name))),
-    notes.length > 0 && h("p.note", { class: n.simulated ? "bad" : "muted" }, notes.join(" · ")),
+    notes.length > 0 && h("p.note", { class: n.simulated ? "bad" : "muted" }, notes.join("; ")),
     crowded && counts(n),
     h("ul.pods", {}, n.pods.map(pod)));
 }
@@ -61,6 +61,6 @@ function pod(p) {
     // The hash of a ReplicaSet is long, and its mark says the same.
     h("div.row", {}, revisionMark(p.revision), objectLink(p, p.revision > 0 ? p.name.replace(/-[^-]+(-[^-]+)$/, "…$1") : p.name)),
     h("div.row.detail", {}, h("i.sign", { "aria-hidden": true }, signs[p.state]),
-      h("span.name", { title: p.detail }, p.state === "missing" ? `not running; ${p.detail}` : p.detail, p.restarts > 0 && `, ${count(p.restarts, "restart")}`),
-      answered > 0 && h("span.number", { title: "requests answered" }, `↓${answered}`)));
+      h("span.name", { title: p.detail }, p.state === "missing" ? `absent; etcd: ${p.detail}` : p.detail, p.restarts > 0 && `, ${count(p.restarts, "restart")}`),
+      answered > 0 && p.state !== "missing" && h("span.number", { title: "requests answered" }, `↓${answered}`)));
 }

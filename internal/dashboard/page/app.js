@@ -62,7 +62,7 @@ export async function run(load, describe) {
   }
 }
 
-/** @type {{command: string, outcome: string, failed?: boolean} | undefined} */
+/** @type {{command: string, outcome: string, tone: string} | undefined} */
 let last;
 let preview = "";
 
@@ -72,14 +72,14 @@ let preview = "";
  * @param {() => Promise<unknown> | unknown} action
  */
 export async function perform(command, action) {
-  const shown = (last = { command, outcome: "running…", failed: false });
+  const shown = (last = { command, outcome: "running…", tone: "warn" });
   preview = "";
   redraw();
   try {
     await action();
-    shown.outcome = "✓ done";
+    Object.assign(shown, { outcome: "✓ done", tone: "good" });
   } catch (error) {
-    Object.assign(shown, { outcome: `✕ ${reason(error)}`, failed: true });
+    Object.assign(shown, { outcome: `✕ ${reason(error)}`, tone: "bad" });
   }
   refresh();
 }
@@ -129,7 +129,7 @@ export function commandBar() {
     h("span.prompt", { "aria-hidden": true }, "$"),
     previewing && h("code.preview", {}, preview),
     h("span.last", { role: "status", hidden: previewing ? "" : undefined },
-      last ? [h("code", {}, last.command), h("span.outcome", { class: last.failed ? "bad" : "good" }, last.outcome)]
+      last ? [h("code", { title: last.command }, last.command), h("span.outcome", { class: last.tone }, last.outcome)]
         : h("span.muted", {}, "Each button shows its command line here.")));
 }
 

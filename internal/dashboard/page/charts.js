@@ -7,7 +7,7 @@ import { clock, duration } from "./timeline.js";
 
 /** @typedef {{name: string, value: (second: Second) => number | undefined}} Series */
 
-const width = 720, height = 230, left = 66, right = 14, top = 26, bottom = 24, mostMarks = 24;
+const width = 540, height = 280, left = 66, right = 14, top = 26, bottom = 24, mostMarks = 24;
 
 /** @type {Figures} */
 let figures = { seconds: [], turns: [] };
@@ -42,8 +42,8 @@ export function charts() {
     draw("Errors", "a second", plain, { name: "failed (5xx, 429)", value: (s) => s.failed }, { name: "refused (4xx)", value: (s) => s.refused }),
     draw("Database", "while this page is open", (n) => `${plain(n)} MB`, { name: "size", value: (s) => sizes.get(s.unix) ?? sizes.get(s.unix - 1) }),
     h("section.card.turns", {},
-      h("header", {}, h("h2", {}, "Faults and elections"), spanButton("1 min", 60), spanButton("5 min", 300)),
-      turns.length === 0 && h("p.empty", {}, "None in this time."),
+      h("header", {}, h("h2", {}, "Marks"), spanButton("1 min", 60), spanButton("5 min", 300)),
+      turns.length === 0 && h("p.empty", {}, "No fault or election in this time."),
       h("ol.scroll", {}, turns.map((turn, i) => h("li", { key: turn.number, class: turn.kind },
         h("span.pin", {}, i + 1), h("time.muted", {}, clock(turn.time)), h("span", {}, turn.text))))),
   ];
@@ -91,7 +91,8 @@ function chart(title, note, format, series, seconds, turns) {
       h("text.axis.end", { x: width - right, y: height - 5 }, "now"),
       turns.map((turn, i) => {
         const at = x(Date.parse(turn.time) / 1000);
-        pinned = Math.max(at, pinned + 19); // Pins that would overlap stand side by side.
+        // Pins that would overlap stand side by side, with room for those to come.
+        pinned = Math.min(Math.max(at, pinned + 19), width - 19 * (turns.length - i) + 9);
         return h("g.turn", { key: turn.number, class: turn.kind }, h("title", {}, turn.text),
           h("path", { d: `M${at} ${height - bottom}V${top}L${pinned} 19` }), h("circle", { cx: pinned, cy: 10, r: 9 }), h("text", { x: pinned, y: 14 }, i + 1));
       }),

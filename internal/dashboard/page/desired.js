@@ -1,8 +1,8 @@
-// What etcd holds, and the controller managers that act on it.
+// What etcd holds.
 
-import { call, commandButton, count, faultButton, inNamespace, objectLink, quote, redraw } from "./app.js";
+import { call, commandButton, count, inNamespace, objectLink, quote, redraw } from "./app.js";
 import { h } from "./dom.js";
-/** @import { APIServer, Deployment, Lease, Manager, Overview, ReplicaSet } from "./types.js" */
+/** @import { Deployment, Overview, ReplicaSet } from "./types.js" */
 
 /** The scalings that the API has not yet taken, by key. @type {Map<string, {replicas: number, why: string, done: Promise<void>}>} */
 const pending = new Map();
@@ -19,11 +19,7 @@ export function desired(o) {
       o.deployments.length === 0 && o.revision > 0 && nothingYet(),
       o.waiting.length > 0 && h("div.box.waiting", {},
         h("strong", {}, `${count(o.waiting.length + o.moreWaiting, "Pod")} waiting for a node`),
-        o.waiting.map((pod) => h("p", { key: pod.key, title: pod.detail }, objectLink(pod), " ", h("span.muted", {}, pod.detail))))),
-    h("div.plane", {},
-      o.leases.map(lease),
-      o.managers.map(manager),
-      o.apiServers.map(apiServer)));
+        o.waiting.map((pod) => h("p", { key: pod.key, title: pod.detail }, objectLink(pod), " ", h("span.muted", {}, pod.detail))))));
 }
 
 function nothingYet() {
@@ -83,29 +79,4 @@ function replicaSet(set) {
   return h("div.set", { key: set.key, class: set.wanted === 0 ? "retired" : "" },
     h("div.row", {}, revisionMark(set.revision), objectLink(set, set.name), h("span.number", {}, `${set.ready}/${set.wanted}`)),
     h("div.row.muted", {}, h("span.kind", {}, "ReplicaSet"), h("span.name", {}, set.image)));
-}
-
-/** @param {Lease} l */
-function lease(l) {
-  return h("div.lease", { key: l.key },
-    h("div.row", {}, h("span.kind", {}, "Lease"), objectLink(l, l.name.replace("kube-", "")), h("b", {}, l.holder || "nobody"),
-      h("span.number", { class: l.left > 0 ? "" : "bad" }, l.left > 0 ? `${l.left.toFixed(1)} s` : "expired")),
-    h("div.meter", { vars: { share: Math.min(l.left / (l.seconds || 1), 1) } }));
-}
-
-/** @param {Manager} manager */
-function manager({ name, state, leases }) {
-  const role = leases.length > 0 ? "★ leading" : "standby";
-  return h("div.row", { key: name }, h("b", {}, name),
-    h("span.name", { class: state === "running" ? "muted" : "bad" }, state === "running" ? role : `✕ ${state}`),
-    state === "dead" ? faultButton("Start", "manager/start", name) : faultButton("Kill", "manager/kill", name),
-    state === "frozen" ? faultButton("Resume", "manager/resume", name) : faultButton("Freeze", "manager/freeze", name, state === "running"));
-}
-
-/** @param {APIServer} server */
-function apiServer({ name, running, stale }) {
-  return h("div.row", { key: name }, h("b", {}, name),
-    h("span.name", { class: running && !stale ? "muted" : "bad" }, !running ? "✕ killed" : stale ? "✕ stale cache" : "running"),
-    running ? faultButton("Kill", "apiserver/kill", name) : faultButton("Start", "apiserver/start", name),
-    stale ? faultButton("Resume", "apiserver/resume", name) : faultButton("Freeze", "apiserver/freeze", name, running));
 }

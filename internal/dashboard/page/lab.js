@@ -13,12 +13,13 @@ const shownIndexes = 10;
 let state;
 /** The commands that Back has undone, the next last. @type {string[]} */
 let undone = [];
-let playing = false, typed = "", said = "";
+/** The timer that steps, while the lab plays. */
+let playing = 0;
+let typed = "", said = "";
 let queue = Promise.resolve();
 
 export async function loadLab() {
   state ??= await call("dashboard/lab", { command: "start 3 0" });
-  if (playing) await forward();
 }
 
 /**
@@ -33,7 +34,7 @@ function step(choose, then) {
     const [, nodes, seed] = before.script[0].split(" ");
     return perform(`minikube-api raft --nodes ${nodes} --seed ${seed} -e ${quote(merged(script).join("; "))}`, async () => {
       state = await call("dashboard/lab", { script: before.script, command }).catch((error) => {
-        playing = false;
+        stop();
         throw error;
       });
       said = /^\s*(help|show|messages)\b/.test(command) ? state?.said ?? "" : "";
@@ -61,12 +62,20 @@ const act = (/** @type {string} */ command) => step(() => command, () => (undone
 const forward = () => step(() => undone.at(-1) ?? "tick", () => undone.pop());
 
 function back() {
-  playing = false;
+  stop();
   return step(() => "back", (before) => undone.push(before.script[before.script.length - 1]));
 }
 
+function stop() {
+  clearInterval(playing);
+  playing = 0;
+}
+
+addEventListener("hashchange", stop);
+
 function togglePlaying() {
-  playing = !playing;
+  if (playing) stop();
+  else playing = setInterval(forward, 800);
   redraw();
 }
 
@@ -102,8 +111,8 @@ export function lab() {
     violations.length > 0 && statement("bad", "Safety broken", violations.join(" ")),
     h("section.card.bench", { class: nodes.length > 3 ? "many" : "" },
       h("header", {}, h("h2", {}, "Raft lab ", h("small", {}, "a cluster of its own, which moves only when you say so"))),
-      ring("The lab's nodes, and the messages in flight", nodes, (a, b) => (sideOf(a) === sideOf(b) ? {} : { cut: true, label: "✕ cut" }),
-        (placeOf) => messages.map((m) => parcel(m, messages, placeOf))),
+      ring("The lab's nodes, and the messages in flight", 620, nodes, (a, b) => (sideOf(a) === sideOf(b) ? {} : { cut: true, label: "✕" }),
+        (placeOf) => parcels(messages, placeOf)),
       h("div.logs", {},
         h("div.seat.heading", { "aria-hidden": true }, h("span"), h("span", {}, "vote"), h("span", {}, "timer"), h("div.log", {}, indexes.map((i) => h("span", {}, i))),
           h("span.legend", {}, h("span", {}, h("span.swatch"), "uncommitted"))),
@@ -130,20 +139,25 @@ const shortNames = {
 };
 
 /**
- * Draws a message on its wire, keeping to the right. Of a queue on one wire, only the first three fit.
- * @param {Message} m
- * @param {Message[]} all
+ * Draws one pill for each way that has messages. It names one that is no heartbeat, if it can.
+ * @param {Message[]} messages
  * @param {(name: string) => Point} placeOf
  */
-function parcel(m, all, placeOf) {
-  const from = placeOf(m.from), to = placeOf(m.to);
-  const ahead = all.filter((other) => other.from === m.from && other.to === m.to && other.id < m.id).length;
-  const arrow = "→↘↓↙←↖↑↗"[(Math.round(Math.atan2(to.y - from.y, to.x - from.x) / (Math.PI / 4)) + 8) % 8];
-  const at = along(from, to, 0.5, 13 + 24 * ahead), start = along(from, to, 0.2);
-  return ahead < 3 && tag(at, `${shortNames[m.type] ?? m.type} ${arrow}`, "message", {
-    key: m.id, vars: { x: `${at.x}px`, y: `${at.y}px`, "from-x": `${start.x}px`, "from-y": `${start.y}px` },
+function parcels(messages, placeOf) {
+  return [...new Set(messages.map(wayOf))].map((way) => {
+    const queued = messages.filter((other) => wayOf(other) === way);
+    const m = queued.findLast((other) => !other.type.startsWith("MsgHeartbeat")) ?? queued[0];
+    const from = placeOf(m.from), to = placeOf(m.to), at = along(from, to, 0.5), start = along(from, to, 0.1);
+    at.y += (Math.round(to.y - from.y) || to.x - from.x) > 0 ? -12 : 12; // The two ways of a wire, one above the other.
+    const arrow = "→↘↓↙←↖↑↗"[(Math.round(Math.atan2(to.y - from.y, to.x - from.x) / (Math.PI / 4)) + 8) % 8];
+    return tag(at, `${shortNames[m.type] ?? m.type}${queued.length > 1 ? ` +${queued.length - 1}` : ""} ${arrow}`, "message", {
+      key: m.id, vars: { x: `${at.x}px`, y: `${at.y}px`, "from-x": `${start.x}px`, "from-y": `${start.y}px` },
+    });
   });
 }
+
+/** @param {Message} m */
+const wayOf = (m) => `${m.from} ${m.to}`;
 
 /**
  * @param {LabNode} n

@@ -7,6 +7,7 @@ import { desired } from "./desired.js";
 import { h } from "./dom.js";
 import { lab, loadLab } from "./lab.js";
 import { members } from "./members.js";
+import { plane } from "./plane.js";
 import { quorum, statement } from "./quorum.js";
 import { loadRegistry, registry } from "./registry.js";
 import { latest, loadLatest, loadTimeline, timeline } from "./timeline.js";
@@ -18,7 +19,7 @@ import { sendRequests } from "./traffic.js";
 const tabs = [
   {
     id: "cluster", title: "Cluster", load: () => Promise.all([loadLatest(), sendRequests()]),
-    view: (o) => [members(o), desired(o), actual(o), latest()],
+    view: (o) => [members(o), desired(o), actual(o), plane(o), latest()],
   },
   { id: "timeline", title: "Timeline", load: loadTimeline, view: timeline },
   { id: "registry", title: "/registry", load: loadRegistry, view: registry },

@@ -15,8 +15,8 @@ export function members({ etcd }) {
   if (!etcd) return h("section.card.members", {}, h("h2", {}, "etcd"), h("p.empty", {}, "This cluster runs on an existing etcd."));
   const peers = etcd.members.map((m) => ({ name: m.name, role: m.state === "running" ? m.role : m.state, term: m.term, attributes: pickable(m) }));
   return h("section.card.members", { class: etcd.members.length > 3 ? "many" : "" },
-    h("header", {}, h("h2", {}, "etcd ", h("small", {}, "who agrees on the log")), partitionButton(etcd), healButton(etcd)),
-    ring("The members and their links. Pick some to partition them from the rest.", peers, (a, b) => wire(etcd, a, b)),
+    h("header", {}, h("h2", {}, "etcd ", h("small", {}, "Raft")), partitionButton(etcd), healButton(etcd)),
+    ring("The members and their links. Pick some to partition them from the rest.", peers.length > 3 ? 500 : 420, peers, (a, b) => wire(etcd, a, b)),
     h("div.logs", {},
       h("div.member.heading", { "aria-hidden": true }, h("span"), h("span", {}, "commit"), h("span", {}, "applied"),
         h("span.legend", {}, "end of the log", h("span", {}, h("span.swatch"), "uncommitted"))),
@@ -47,7 +47,7 @@ function wire(etcd, a, b) {
   const links = etcd.links.filter((l) => (l.from === a && l.to === b) || (l.from === b && l.to === a));
   const cuts = links.filter((l) => l.cut), delay = Math.max(0, ...links.map((l) => l.delayNanoseconds / 1e6));
   if (cuts.length === 1) return { cut: true, label: `✕ ${cuts[0].from}→${cuts[0].to}`.replaceAll("etcd-", "") };
-  if (cuts.length === 2) return { cut: true, label: "✕ cut" };
+  if (cuts.length === 2) return { cut: true, label: "✕" };
   return delay > 0 ? { label: `+${delay} ms` } : {};
 }
 
@@ -96,5 +96,5 @@ function row(etcd, { name, state, reason, commit, applied, log = [] }) {
 /** @param {Entry} entry */
 function cell({ index, term, committed, summary }) {
   return h("li.entry", { class: committed ? "" : "uncommitted", title: `${index}, term ${term}${committed ? "" : ", uncommitted"}: ${summary}` },
-    h("b", {}, index), h("small", {}, `t${term}${committed ? "" : " ?"}`));
+    h("b", {}, index < 10000 ? index : `…${String(index).slice(-3)}`), h("small", {}, `t${term}${committed ? "" : " ?"}`));
 }

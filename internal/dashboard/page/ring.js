@@ -9,44 +9,45 @@ import { h } from "./dom.js";
  * @typedef {{x: number, y: number}} Point
  */
 
-const width = 520, height = 290;
+const height = 290;
 
 /**
- * Returns the point that lies a share of the way from a to b, and so far to the right of that way.
+ * Returns the point that lies a share of the way from a to b.
  * @param {Point} a
  * @param {Point} b
  * @param {number} share
  */
-export function along(a, b, share, aside = 0) {
-  const dx = b.x - a.x, dy = b.y - a.y, length = Math.hypot(dx, dy) || 1;
-  return { x: a.x + dx * share - (dy * aside) / length, y: a.y + dy * share + (dx * aside) / length };
+export function along(a, b, share) {
+  return { x: a.x + (b.x - a.x) * share, y: a.y + (b.y - a.y) * share };
 }
 
 /**
  * Spreads peers round an ellipse, and stretches it to fill the picture.
  * @param {number} n
+ * @param {number} width
  * @param {number} margin
  * @returns {Point[]}
  */
-function places(n, margin) {
+function places(n, width, margin) {
   if (n < 3) return Array.from({ length: n }, (_, i) => ({ x: (width * (i + 1)) / (n + 1), y: height / 2 }));
   const angles = Array.from({ length: n }, (_, i) => (2 * Math.PI * i) / n);
   const lowest = Math.max(...angles.map((a) => 1 - Math.cos(a)));
   return angles.map((a) => ({
-    x: width / 2 + (width / 2 - margin - 20) * Math.sin(a),
+    x: width / 2 + ((width / 2 - margin) * Math.sin(a)) / Math.max(...angles.map(Math.sin)),
     y: margin + ((height - 2 * margin) * (1 - Math.cos(a))) / lowest,
   }));
 }
 
 /**
  * @param {string} label
+ * @param {number} width where the height is 290
  * @param {Peer[]} peers
  * @param {(a: string, b: string) => Wire} between
  * @param {(placeOf: (name: string) => Point) => Child} [over] draws more, on top of the wires
  */
-export function ring(label, peers, between, over) {
+export function ring(label, width, peers, between, over) {
   const scale = peers.length <= 3 ? 1 : peers.length <= 5 ? 0.82 : 0.62;
-  const at = places(peers.length, 60 * scale + 2);
+  const at = places(peers.length, width, 60 * scale + 2);
   const pairs = peers.flatMap((a, i) => peers.slice(0, i).map((b, j) => ({ a, b, from: at[i], to: at[j], ...between(a.name, b.name) })));
   return h("svg.ring", { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": label },
     pairs.map(({ a, b, from, to, cut, label: text }) => {

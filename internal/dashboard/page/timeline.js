@@ -16,7 +16,7 @@ let earlier = 0, paused = false, queryChanged = false;
 let followed = { write: "" };
 
 export async function loadLatest() {
-  latestLines = (await call("trace/list", { brief: true, limit: 12 })).lines.reverse();
+  latestLines = (await call("trace/list", { brief: true, limit: 6 })).lines.reverse();
 }
 
 export async function loadTimeline() {
@@ -65,7 +65,7 @@ function ask(change) {
 export function latest() {
   return h("section.card.latest", {},
     h("header", {}, h("h2", {}, "Timeline ", h("small", {}, "pick a write to follow it"))),
-    h("ol.lines.scroll", {}, latestLines.map((l) => line(l))));
+    h("ol.lines", {}, latestLines.map((l) => line(l))));
 }
 
 export function timeline() {
@@ -95,6 +95,7 @@ function story() {
       key && h("a", { href: address({ tab: "registry", key, at: String(chain?.revision) }) }, "What it changed")),
     !chain && h("p.empty", {}, error ?? "Pick a write on the left, to see the watch events, the reconciles that it woke and the writes that they made."),
     chain && h("div.scroll", { key: chain.revision },
+      chain.note && h("p.muted", {}, chain.note),
       chain.causes.length > 0 && [h("h3", {}, "What led to it"), h("ol.lines", {}, chain.causes.map((l) => line(l, chain.effects[0]))), h("h3", {}, "What came of it")],
       h("ol.lines.tree", {}, chain.effects.map((l) => line(l, chain.effects[0]))),
       chain.omitted > 0 && h("p.muted", {}, `and ${count(chain.omitted, "more line")}; pick a later write to see its part`)));
@@ -119,10 +120,11 @@ function line(l, origin) {
     h("time", {}, since === undefined ? clock(l.time) : `${since < 0 ? "" : "+"}${duration(since)}`),
     h("span.revision", {}, l.revision && `rev ${l.revision}`),
     h("span.text", { title: l.text, vars: { depth: Math.min(l.depth ?? 0, 24) } },
-      h("i.sign", { title: l.kind, role: "img", "aria-label": l.failed ? `failed ${l.kind}` : l.kind }, l.failed ? "✕" : signs[l.kind]), l.text),
+      h("i.sign", { title: l.kind, role: "img", "aria-label": l.failed ? `failed ${l.kind}` : l.kind }, l.failed ? "✕" : signs[l.kind]), h("span", {}, l.text)),
     h("span.took", {}, l.tookNanoseconds && duration(l.tookNanoseconds / 1e6)),
   ];
-  const current = l.kind === "request" && l.revision && write === chosen("write");
-  return h("li", { key: l.number, class: `${l.kind}${l.failed ? " failed" : ""}${l.routine ? " routine" : ""}` },
+  const current = !l.depth && l.revision && write === chosen("write");
+  const classes = [l.kind, l.failed && "failed", l.routine && "routine", l.kind === "request" && !l.who.startsWith("system:") && "person"];
+  return h("li", { key: l.number, class: classes.filter(Boolean).join(" ") },
     write ? h("a.line", { href: address({ tab: "timeline", write }), "aria-current": current ? true : undefined }, cells) : h("div.line", {}, cells));
 }

@@ -40,7 +40,7 @@ function fly(reply, namespace, delay) {
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   const dot = Object.assign(document.createElement("span"), { className: reply.error ? "bad" : "", textContent: reply.error ? "✕" : "●" });
   const at = (/** @type {number} */ x, /** @type {number} */ y) => `translate(${x}px, ${y}px) translate(-50%, -50%)`;
-  const x = to.right - from.width, lane = visible.top - from.height / 4;
+  const x = to.left, lane = visible.top - from.height / 4;
   document.getElementById("flights")?.append(dot);
   dot.animate([
     { transform: at(from.x + from.width / 2, from.y + from.height / 2), opacity: 1 },

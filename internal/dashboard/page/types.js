@@ -21,10 +21,10 @@
  *   running: number, crowded: boolean, waiting: Pod[], moreWaiting: number}} Overview
  * @typedef {{pod?: string, node?: string, error?: string}} Reply
  *
- * @typedef {{number: number, time: string, kind: string, text: string, key?: string, revision?: number, cause?: number,
+ * @typedef {{number: number, time: string, kind: string, who: string, text: string, key?: string, revision?: number, cause?: number,
  *   tookNanoseconds?: number, failed?: boolean, routine?: boolean, depth?: number}} Line
  * @typedef {{lines: Line[], earlier: number}} Page
- * @typedef {{revision: number, causes: Line[], effects: Line[], omitted: number}} Chain
+ * @typedef {{revision: number, note?: string, causes: Line[], effects: Line[], omitted: number}} Chain
  * @typedef {{unix: number, writes: number, failed: number, refused: number, median: number, slowest: number}} Second
  * @typedef {{seconds: Second[], turns: Line[]}} Figures
  *
