@@ -34,4 +34,6 @@ func NewWebhook(t testing.TB, handler http.Handler) *Webhook {
 }
 
 // ClientConfig returns, in YAML, the way to reach it.
-func (w *Webhook) ClientConfig() string { return fmt.Sprintf("{url: %q, caBundle: %q}", w.URL, w.CABundle) }
+func (w *Webhook) ClientConfig() string {
+	return fmt.Sprintf("{url: %q, caBundle: %q}", w.URL, w.CABundle)
+}
