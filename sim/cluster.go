@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
@@ -103,7 +104,11 @@ func (c *Cluster) startEtcd(ctx context.Context) (err error) {
 		if c.host.Process {
 			return errors.New("an existing etcd has no members to run as processes")
 		}
-		c.etcd, err = clientv3.New(clientv3.Config{Endpoints: c.config.EtcdServers, TLS: c.config.EtcdTLS, Logger: zap.NewNop()})
+		c.etcd, err = clientv3.New(clientv3.Config{
+			Endpoints: c.config.EtcdServers, TLS: c.config.EtcdTLS, Logger: zap.NewNop(),
+			// A member that hangs keeps its connection, and its share of the requests, until a ping goes unanswered.
+			DialKeepAliveTime: 10 * time.Second, DialKeepAliveTimeout: etcdTimeout,
+		})
 		if err != nil {
 			return fmt.Errorf("connecting to etcd: %w", err)
 		}

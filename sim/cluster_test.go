@@ -109,6 +109,22 @@ func TestClustersShareAnExistingEtcd(t *testing.T) {
 	noError(t, getNote(t, configMapsAt(crossed), "note"))
 }
 
+// A member that hangs does not close its connections, so nothing but its silence tells the API server to leave it.
+func TestAWatchLeavesAnExistingEtcdsHungMember(t *testing.T) {
+	t.Parallel()
+	owner := simtest.New(t, sim.Config{Nodes: sim.None, Controllers: []string{}, ElectionTimeout: 300 * time.Millisecond})
+	guest := simtest.New(t, sim.Config{EtcdServers: owner.EtcdEndpoints(), Nodes: sim.None, Controllers: []string{}})
+	watcher := watchNotes(t, configMapsAt(guest.RESTConfig()))
+	for _, name := range []string{"etcd-1", "etcd-2", "etcd-3"} {
+		_, err := owner.PauseMember(t.Context(), name)
+		noError(t, err)
+		noError(t, createNote(t, configMapsAt(owner.RESTConfig()), name))
+		expectEvents(t, watcher, name)
+		_, err = owner.ResumeMember(t.Context(), name)
+		noError(t, err)
+	}
+}
+
 // serverConfig goes by the kubeconfig, which has a context for each API server.
 func serverConfig(t *testing.T, cluster *sim.Cluster, name string) *rest.Config {
 	data, err := cluster.Kubeconfig()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -49,9 +50,15 @@ func (c *Cluster) snapshot(ctx context.Context, w io.Writer) error {
 
 // SaveSnapshot writes a snapshot to a file, which is replaced only by a whole one. It needs no quorum.
 func (c *Cluster) SaveSnapshot(ctx context.Context, path string) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("cannot save %s: it is there already, and is not a plain file", path)
+	}
 	err := c.change(ctx, func(ctx context.Context) error {
 		return replaceFile(path, true, func(file *os.File) error { return c.snapshot(ctx, file) })
 	})
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err // Its path is that of a temporary file.
+	}
 	if err != nil {
 		return fmt.Errorf("cannot save %s: %w", path, err)
 	}
