@@ -2,10 +2,14 @@ package sim_test
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"go.uber.org/zap"
 
 	"github.com/minikubeapi/minikube-api/internal/clustertest"
 	"github.com/minikubeapi/minikube-api/sim"
@@ -131,4 +135,20 @@ func TestASettledClusterOnlyRenewsLeases(t *testing.T) {
 			t.Errorf("a settled cluster asked: %s", r)
 		}
 	}
+}
+
+// Deleting a Pod takes two writes. This puts in etcd what an outage between them leaves.
+func TestAHalfDeletedPodIsRemoved(t *testing.T) {
+	t.Parallel()
+	c := clustertest.New(t, sim.Config{Nodes: 1})
+	etcd, err := clientv3.New(clientv3.Config{Endpoints: c.EtcdEndpoints(), Logger: zap.NewNop()})
+	c.Must(err)
+	defer etcd.Close()
+	for name, state := range map[string][2]string{"unscheduled": {"", "Pending"}, "running": {"node-1", "Running"}, "ended": {"node-1", "Succeeded"}} {
+		_, err := etcd.Put(t.Context(), "/registry/pods/default/"+name, fmt.Sprintf(`{"apiVersion": "v1", "kind": "Pod",
+			"metadata": {"namespace": "default", "name": %[1]q, "uid": %[1]q, "deletionTimestamp": "2020-01-01T00:00:00Z", "deletionGracePeriodSeconds": 0},
+			"spec": {"nodeName": %[2]q, "containers": [{"name": "main", "image": "app:1"}]}, "status": {"phase": %[3]q}}`, name, state[0], state[1]))
+		c.Must(err)
+	}
+	c.Await("pods", "{.items[*].metadata.name}", "")
 }

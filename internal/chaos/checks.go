@@ -109,6 +109,9 @@ func checkConverged(h *history) Verdict {
 	} else if !w.converged() {
 		v.violate("", "the Deployment reports %d ready; its controller has seen the last change: %t", w.reported, w.observed)
 	}
+	for _, stray := range w.strays {
+		v.violate("", "%s", stray)
+	}
 	return v
 }
 

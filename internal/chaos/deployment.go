@@ -72,8 +72,14 @@ func (r *run) readWorkload(ctx context.Context) workload {
 	if err != nil {
 		return workload{err: err}
 	}
+	var strays []string
+	for _, pod := range pods.Items {
+		if !ready(pod) {
+			strays = append(strays, fmt.Sprintf("Pod %s is %s on node %q; marked for deletion: %t", pod.Name, pod.Status.Phase, pod.Spec.NodeName, pod.DeletionTimestamp != nil))
+		}
+	}
 	return workload{
-		scalings: r.scalings, wanted: int(*deployment.Spec.Replicas), reported: int(deployment.Status.ReadyReplicas),
+		strays: strays, scalings: r.scalings, wanted: int(*deployment.Spec.Replicas), reported: int(deployment.Status.ReadyReplicas),
 		observed: deployment.Status.ObservedGeneration == deployment.Generation, pods: len(pods.Items), ready: count(pods.Items, ready),
 	}
 }

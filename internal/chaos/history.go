@@ -128,7 +128,8 @@ type hash struct {
 type workload struct {
 	scalings                      int
 	wanted, reported, pods, ready int
-	observed                      bool // the controller has seen the last change
+	strays                        []string // the Pods that are not ready, and why
+	observed                      bool     // the controller has seen the last change
 	err                           error
 }
 

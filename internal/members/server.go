@@ -3,12 +3,15 @@ package members
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"go.etcd.io/bbolt"
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/server/v3/etcdserver"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/etcdhttp"
@@ -44,6 +47,9 @@ func startServer(settings settings) (engine, uint64, error) {
 		if err != nil {
 			return err
 		}
+		if err := checkDatabase(config.BackendPath()); err != nil {
+			return err
+		}
 		if s.etcd, err = etcdserver.NewServer(config); err != nil {
 			return err
 		}
@@ -65,6 +71,18 @@ func startServer(settings settings) (engine, uint64, error) {
 		s.turnClientsOut()
 	})
 	return s, uint64(s.etcd.MemberID()), nil
+}
+
+// checkDatabase finds a damaged file before etcd does, which would wait for ever on the goroutine that the fuse ends.
+func checkDatabase(path string) error {
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
+		return nil // etcd makes a new one.
+	}
+	database, err := bbolt.Open(path, 0o600, &bbolt.Options{ReadOnly: true, Timeout: patience})
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return database.Close()
 }
 
 func (s *server) turnClientsOut() {

@@ -43,8 +43,9 @@ func (f *Fleet) syncPod(ctx context.Context, key loop.Key) error {
 		if _, err = client.UpdateStatus(ctx, &reported, metav1.UpdateOptions{}); err == nil {
 			f.recordEvents(ctx, pod, status)
 		}
-	case hasEnded(pod) && ptr.Deref(pod.DeletionGracePeriodSeconds, 0) > 0:
+	case hasEnded(pod) && pod.DeletionTimestamp != nil && (ptr.Deref(pod.DeletionGracePeriodSeconds, 0) > 0 || len(pod.Finalizers) == 0):
 		// A delete only marks a Pod that is on a node. The node removes it, once its containers have stopped.
+		// That takes the server two writes, so it is asked again if an outage came between them.
 		err = client.Delete(ctx, pod.Name, metav1.DeleteOptions{
 			GracePeriodSeconds: new(int64(0)), Preconditions: &metav1.Preconditions{UID: &pod.UID},
 		})

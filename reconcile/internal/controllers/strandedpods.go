@@ -27,7 +27,7 @@ type strandedPods struct {
 
 // PodGarbageCollector removes the Pods that no node will ever remove: those of a Node that has been deleted, and
 // the terminating ones of a Node that is down and tainted out-of-service. Either is a person's word that the
-// machine is really off. Its keys are nodes.
+// machine is really off. Its keys are nodes, and the empty name stands for no node.
 func PodGarbageCollector(grace time.Duration) func(*loop.Controller) loop.Reconciler {
 	return func(c *loop.Controller) loop.Reconciler {
 		c.Workers = 1
@@ -35,7 +35,7 @@ func PodGarbageCollector(grace time.Duration) func(*loop.Controller) loop.Reconc
 		s.nodes = loop.Watch(c, loop.Self[*corev1.Node])
 		s.podsOn = loop.Watch(c, func(pod *corev1.Pod) []loop.Key {
 			key := loop.Key{Name: pod.Spec.NodeName}
-			if node, ok := s.nodes.Get(key); key.Name == "" || ok && !outOfService(node) {
+			if node, ok := s.nodes.Get(key); key.Name == "" && !halfDeleted(pod) || ok && !outOfService(node) {
 				return nil
 			}
 			return []loop.Key{key}
@@ -49,7 +49,16 @@ func outOfService(node *corev1.Node) bool {
 		slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeOutOfService })
 }
 
+// halfDeleted is true of an unscheduled Pod between the write that marks it and the one that removes it.
+// If an outage comes between the two, it has no node to finish the job.
+func halfDeleted(pod *corev1.Pod) bool {
+	return pod.Spec.NodeName == "" && deleting(pod) && len(pod.Finalizers) == 0
+}
+
 func (s *strandedPods) reconcile(ctx context.Context, key loop.Key) error {
+	if key.Name == "" {
+		return inBatches(where(s.podsOn(""), halfDeleted), func(pod *corev1.Pod) error { return ignoreGone(s.delete(ctx, pod)) })
+	}
 	pods := s.podsOn(key.Name)
 	if node, exists := s.nodes.Get(key); exists || len(pods) == 0 {
 		delete(s.missingSince, key.Name)
@@ -94,7 +103,11 @@ func (s *strandedPods) failAndDelete(ctx context.Context, pod *corev1.Pod) error
 			return err
 		}
 	}
-	return client.Delete(ctx, pod.Name, metav1.DeleteOptions{
+	return s.delete(ctx, pod)
+}
+
+func (s *strandedPods) delete(ctx context.Context, pod *corev1.Pod) error {
+	return s.Client().CoreV1().Pods(pod.Namespace).Delete(ctx, pod.Name, metav1.DeleteOptions{
 		GracePeriodSeconds: new(int64(0)), Preconditions: &metav1.Preconditions{UID: &pod.UID},
 	})
 }
