@@ -1,19 +1,10 @@
 package dashboard
 
 import (
-	"context"
 	"crypto/tls"
 	"embed"
-	"errors"
-	"fmt"
 	"io/fs"
 	"net/http"
-	"net/url"
-
-	"k8s.io/apimachinery/pkg/types"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
-	appsv1 "k8s.io/client-go/kubernetes/typed/apps/v1"
-	"k8s.io/client-go/rest"
 
 	"github.com/minikubeapi/minikube-api/internal/control"
 	"github.com/minikubeapi/minikube-api/internal/trace"
@@ -60,56 +51,4 @@ func servePage(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	page, _ := fs.Sub(files, "page") // The only error is a malformed name.
 	http.FileServerFS(page).ServeHTTP(w, r)
-}
-
-type scaling struct {
-	Namespace, Name string
-	Replicas        int32
-}
-
-// scale goes through the API like anybody's write, so it needs a quorum. A failure that may pass is no error, but
-// a reason to try again.
-func (d *Dashboard) scale(ctx context.Context, to scaling) (again string, _ error) {
-	config := d.cluster.RESTConfig()
-	config.UserAgent = "dashboard"
-	client, err := rest.HTTPClientFor(config)
-	if err != nil {
-		return "", err
-	}
-	defer utilnet.CloseIdleConnectionsFor(client.Transport)
-	apps, err := appsv1.NewForConfigAndClient(config, client)
-	if err != nil {
-		return "", err
-	}
-	var code int
-	err = apps.RESTClient().Patch(types.MergePatchType).MaxRetries(0).
-		Namespace(to.Namespace).Resource("deployments").Name(to.Name).SubResource("scale").
-		Body(fmt.Appendf(nil, `{"spec":{"replicas":%d}}`, to.Replicas)).Do(ctx).StatusCode(&code).Error()
-	if _, unreachable := errors.AsType[*url.Error](err); unreachable || code >= 500 || code == http.StatusTooManyRequests {
-		return err.Error(), nil
-	}
-	return "", err
-}
-
-const exampleManifest = `
-apiVersion: apps/v1
-kind: Deployment
-metadata: {name: web, labels: {app: web}}
-spec:
-  replicas: 3
-  selector: {matchLabels: {app: web}}
-  template:
-    metadata: {labels: {app: web}}
-    spec: {containers: [{name: nginx, image: nginx}]}
----
-apiVersion: v1
-kind: Service
-metadata: {name: web, labels: {app: web}}
-spec: {selector: {app: web}, ports: [{port: 80}]}
-`
-
-// example gives an empty cluster something to show.
-func (d *Dashboard) example(ctx context.Context, _ struct{}) (struct{}, error) {
-	_, err := d.cluster.Apply(ctx, exampleManifest)
-	return struct{}{}, err
 }

@@ -17,7 +17,7 @@ import (
 
 // The page gets only as much as it can show, however large the cluster.
 const (
-	shownEntries     = 6
+	shownEntries     = 5
 	shownDeployments = 30
 	shownReplicaSets = 4
 	shownServices    = 8

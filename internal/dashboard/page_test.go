@@ -46,7 +46,7 @@ func TestPodsOutliveTheQuorumAndAPendingChangeConverges(t *testing.T) {
 	p.count(".pending", 0)
 
 	p.click("Stop node-1")
-	p.see(".node.off .pod.missing", "absent; etcd: Running")
+	p.see(".node.off .pod.missing", "missing; etcd: Running")
 	p.click("Kill manager-2")
 	p.see(".plane", "✕ dead")
 
@@ -76,6 +76,16 @@ func TestAPartitionByKeyboard(t *testing.T) {
 	p.see(".ring", "+200 ms")
 	p.press("Pause etcd-1", kb.Enter)
 	await(p, `document.activeElement.getAttribute("aria-label")`, "Resume etcd-1")
+}
+
+func TestManyNodesAreTilesThatOpen(t *testing.T) {
+	p := open(t, sim.Config{Members: 1, Nodes: 7, Controllers: []string{}}, "")
+	simtest.Apply(t, p.Cluster, `{apiVersion: v1, kind: Pod, metadata: {name: solo}, spec: {nodeName: node-5, containers: [{name: c, image: nginx}]}}`)
+	p.count("button.node", 7)
+	p.press("node-5, 1 ready", kb.Enter)
+	p.see(".pod.ready", "solo")
+	p.do(chromedp.KeyEvent(kb.Enter))
+	await(p, `document.activeElement.getAttribute("aria-label")`, "node-5, 1 ready")
 }
 
 func TestMarkupIsTextAndSecretsAreHidden(t *testing.T) {

@@ -101,8 +101,14 @@ func place(stored map[string][]*summary, machines []sim.Node, f focus) (placemen
 			continue
 		}
 		shown := pod{object: s.object(), State: missing, Detail: s.Status.Phase, Revision: revisions[s.owner("ReplicaSet")]}
-		if s.Metadata.DeletionTimestamp != nil {
-			shown.Detail = "Terminating"
+		// A running node is only a moment away from taking a new Pod on, or from reporting that an old one has gone.
+		switch on := nodes[s.Spec.NodeName] != nil && nodes[s.Spec.NodeName].On; {
+		case s.Metadata.DeletionTimestamp != nil:
+			if shown.Detail = "Terminating"; on {
+				shown.State = ending
+			}
+		case on && s.Status.Phase == "Pending":
+			shown.State = starting
 		}
 		if s.Spec.NodeName != "" {
 			put(nodeCalled(s.Spec.NodeName), shown)

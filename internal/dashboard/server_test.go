@@ -88,6 +88,9 @@ func TestAWriteIsFollowedAcrossAChangeOfManager(t *testing.T) {
 	if err := host.Cluster.Settle(t.Context()); err != nil {
 		t.Fatal(err)
 	}
+	if _, err := control.Call[any](t.Context(), host.Server.Client(), "dashboard/example", nil); err == nil || !strings.Contains(err.Error(), "already exists") {
+		t.Errorf("a second example fails with %v, want it refused", err)
+	}
 	ask[any](t, host, "manager/kill", "all")
 	ask[any](t, host, "dashboard/scale", words{"namespace": "default", "name": "web", "replicas": 4})
 	ask[any](t, host, "manager/start", "manager-1")

@@ -72,7 +72,7 @@ func (h *history) Follow(write string) (Chain, error) {
 	shown := effects[:min(len(effects), maxChain)]
 	chain := Chain{Revision: revision, Causes: w.causes(revision), Effects: w.withTurns(shown), Omitted: len(effects) - len(shown)}
 	if w.told[revision][0].kind != request {
-		chain.Note = "No request was answered with this revision. It came from one that timed out or deleted a collection, " +
+		chain.Note = "No request was answered with this revision. It came from one that timed out or wrote more than once, " +
 			"from the API server itself, or straight to etcd."
 	}
 	return chain, nil

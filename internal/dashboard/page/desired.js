@@ -12,7 +12,7 @@ export function desired(o) {
   const frozen = o.etcd !== null && !o.etcd.quorum;
   return h("section.card.desired", { class: frozen ? "frozen" : "" },
     h("header", {}, h("h2", {}, "Desired ", h("small", {}, "what etcd holds")),
-      h("span.badge", { class: frozen ? "bad" : "" }, o.revision === 0 ? "loading…" : `${frozen ? "frozen at " : ""}revision ${o.revision}`)),
+      h("span.badge", { class: frozen ? "bad" : "" }, o.revision === 0 ? "loading…" : `${frozen ? "frozen at revision" : "rev"} ${o.revision}`)),
     h("div.scroll", {},
       o.deployments.map(deployment),
       o.moreDeployments > 0 && h("p.muted", {}, `and ${count(o.moreDeployments, "more Deployment")}`),

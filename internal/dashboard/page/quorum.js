@@ -36,6 +36,6 @@ export function quorum({ etcd, running, apiServers }) {
   if (!leader) return statement("warn", "Electing a leader", `${touch} Writes wait until one of them wins.`);
   if (etcd.alarms.length > 0) return statement("bad", `Alarm: ${etcd.alarms.join(", ")}`, `${touch} etcd refuses writes until it is disarmed.`);
   if (!apiServers.some((s) => s.running)) return statement("bad", "No API server", `${touch} Only etcdctl can write${pods}.`);
-  const margin = etcd.tolerates > 0 ? `${etcd.tolerates} more may fail.` : "One more failure stops all writes.";
+  const margin = etcd.tolerates > 0 ? `It can lose ${count(etcd.tolerates, "member")}.` : "One more failure stops all writes.";
   return statement(etcd.connected < etcd.voters ? "warn" : "good", "Quorum", `${touch} ${leader.name} leads term ${leader.term}. ${margin}`);
 }

@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 
 /** @type {Listing} */
 let listing = { folders: [], keys: [], more: 0 };
-let match = "";
+let match = "", listed = "";
 /** The key of the one Secret whose values have been asked for. */
 let revealed = "";
 /** @type {{key: string, reveal: boolean, story?: Story, error?: string} | undefined} */
@@ -18,7 +18,8 @@ const folder = () => chosen("folder") || (chosen("key").split("/")[2] ?? "");
 
 export async function loadRegistry() {
   const key = chosen("key"), reveal = revealed === key;
-  [listing, shown] = await Promise.all([
+  [listed, listing, shown] = await Promise.all([
+    folder(),
     call("dashboard/keys", { folder: folder(), match }),
     key ? call("dashboard/object", { key, at: Number(chosen("at")) || 0, reveal })
       .then((story) => ({ key, reveal, story }), (error) => ({ key, reveal, error: reason(error) })) : undefined,
@@ -37,7 +38,7 @@ export function registry() {
         link({}, !folder(), "everything", listing.folders.reduce((sum, f) => sum + f.count, 0)),
         listing.folders.map((f) => link({ folder: f.name }, f.name === folder(), f.name, f.count))),
       h("ul.scroll.choices", { "aria-label": "Keys" },
-        listing.keys.map((k) => link({ key: k.key }, k.key === chosen("key"), k.key.replace(prefix, ""), `rev ${k.revision}`)),
+        listed === folder() && listing.keys.map((k) => link({ key: k.key }, k.key === chosen("key"), k.key.replace(prefix, ""), `rev ${k.revision}`)),
         listing.more > 0 && h("li.muted", {}, `and ${count(listing.more, "more key")}; filter to find one`))),
     object(),
   ];

@@ -40,7 +40,7 @@ function fly(reply, namespace, delay) {
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   const dot = Object.assign(document.createElement("span"), { className: reply.error ? "bad" : "", textContent: reply.error ? "✕" : "●" });
   const at = (/** @type {number} */ x, /** @type {number} */ y) => `translate(${x}px, ${y}px) translate(-50%, -50%)`;
-  const x = to.left, lane = visible.top - from.height / 4;
+  const x = to.left - from.width * 0.7, lane = visible.top - from.height / 4;
   document.getElementById("flights")?.append(dot);
   dot.animate([
     { transform: at(from.x + from.width / 2, from.y + from.height / 2), opacity: 1 },
@@ -49,6 +49,9 @@ function fly(reply, namespace, delay) {
     { transform: at(x, to.y + from.height * 0.7), opacity: 1 },
   ], { duration: 1100, delay }).onfinish = () => dot.remove();
 }
+
+// A dot's way is fixed when it sets out.
+for (const change of ["resize", "hashchange"]) addEventListener(change, () => document.getElementById("flights")?.replaceChildren());
 
 /** @param {Overview} o */
 export function services(o) {
