@@ -106,7 +106,11 @@ func Run(ctx context.Context, cluster *sim.Cluster, started sim.Config, config C
 		r.await(lasting, func(ctx context.Context) bool { return r.scale(ctx, restingReplicas) == nil })
 		r.history.workload = r.awaitWorkload(lasting)
 	}
-	report.After = restingUsage(lasting, 2*time.Second)
+	if report.After = restingUsage(lasting, 2*time.Second); report.After.Goroutines > report.Before.Goroutines*11/10 {
+		if report.Stacks, err = r.saveStacks(); err != nil {
+			return nil, err
+		}
+	}
 	if r.history.hashes, err = r.hashMembers(lasting); err != nil {
 		return nil, err
 	}

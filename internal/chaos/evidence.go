@@ -1,10 +1,13 @@
 package chaos
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 	"time"
 
@@ -85,6 +88,15 @@ func restingUsage(ctx context.Context, over time.Duration) Usage {
 		least = Usage{min(least.Goroutines, now.Goroutines), min(least.Descriptors, now.Descriptors)}
 	}
 	return least
+}
+
+func (r *run) saveStacks() (string, error) {
+	var stacks bytes.Buffer
+	path, err := r.file("goroutines.txt")
+	if err = errors.Join(err, pprof.Lookup("goroutine").WriteTo(&stacks, 1)); err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, stacks.Bytes(), 0o644)
 }
 
 func usage() Usage {

@@ -24,8 +24,8 @@ type Report struct {
 	Silences map[string][]time.Duration
 	// Before and After are counted with the cluster whole and the clients at rest.
 	Before, After Usage
-	// Schedule and Picture are the files that were written, if any.
-	Schedule, Picture string
+	// These are the files that were written, if any.
+	Schedule, Picture, Stacks string
 }
 
 // particulars are what tells two faults of one kind apart.
@@ -82,6 +82,9 @@ func (r *Report) Print(w io.Writer) error {
 	}
 	if r.Picture != "" {
 		fmt.Fprintf(&text, "\nThe history of an object that shows the violation is drawn in %s\n", r.Picture)
+	}
+	if r.Stacks != "" {
+		fmt.Fprintf(&text, "\nThe goroutines grew by more than a tenth. Their stacks are in %s\n", r.Stacks)
 	}
 	_, err := io.WriteString(w, terminal.Text(text.String()))
 	return err

@@ -3,12 +3,14 @@ package store
 import (
 	"context"
 	"log/slog"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"go.etcd.io/etcd/api/v3/mvccpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
+	"google.golang.org/grpc/metadata"
 )
 
 // ClaimPrefix holds the keys that reserve something for an object and are no object themselves.
@@ -17,6 +19,7 @@ const ClaimPrefix = "/minikube-api/claims/"
 const (
 	registryPrefix = "/registry/"
 	loadPage       = 5000
+	watchLanes     = 5 // the most streams that can be left on hung members
 )
 
 func entryOf(kv *mvccpb.KeyValue) *Entry {
@@ -46,11 +49,13 @@ func (s *Store) load(ctx context.Context) error {
 // follow feeds the cache. Each watch starts right after the cache's revision, so whichever member
 // serves it, no change is missed or seen twice.
 func (s *Store) follow(ctx context.Context) {
-	for live := true; live; live = pause(ctx, retryPause) {
+	for live, lane := true, 0; live; live, lane = pause(ctx, retryPause), (lane+1)%watchLanes {
 		if s.frozen() {
 			continue
 		}
-		if compacted := s.watch(ctx); compacted {
+		// etcd's client keeps a stream that a hung member never answered, and would put the next watch on it
+		// too, unless their metadata differ.
+		if compacted := s.watch(metadata.AppendToOutgoingContext(ctx, "lane", strconv.Itoa(lane))); compacted {
 			_ = s.load(ctx) // If this fails, the next watch ends the same way and we try again.
 		}
 	}
