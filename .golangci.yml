@@ -4,6 +4,9 @@ linters:
   enable: [bodyclose, depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {linters: [staticcheck], text: 'SA1019: corev1\.Endpoint'} # The kind is deprecated, and still served.
+      - {linters: [bodyclose], path: serving_test\.go} # It cannot see through must.
   settings:
     revive:
       rules:
@@ -28,7 +31,7 @@ linters:
           deny:
             - {pkg: github.com/minikubeapi/minikube-api/registry, desc: controllers and nodes are ordinary API clients}
         reconcile-and-members-stand-alone:
-          files: ["**/registry/**", "**/internal/nodes/**", "**/raftlab/**", "!$test"]
+          files: ["**/registry/**", "**/internal/nodes/**", "**/raftlab/**", "!**/apitest/**", "!$test"]
           deny:
             - {pkg: github.com/minikubeapi/minikube-api/reconcile, desc: sim wires the parts together}
             - {pkg: github.com/minikubeapi/minikube-api/internal/members, desc: sim wires the parts together}

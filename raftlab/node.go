@@ -84,7 +84,7 @@ func (l *Lab) tickNode(n *node) {
 		l.input(n, nil, n.raw.Tick)
 	case n.raw != nil:
 		// Tick would consult the library's own timeout. This only ages the lease that CheckQuorum gives a leader.
-		n.raw.TickQuiesced() //nolint:staticcheck // deprecated, but nothing else advances time without chance
+		n.raw.TickQuiesced()
 		if n.mayCampaign() {
 			if n.silence++; n.silence >= n.timeout {
 				l.timeOut(n)

@@ -39,11 +39,11 @@ func TestTheClusterConverges(t *testing.T) {
 				{kind: "DaemonSet", collection: daemonSets, name: "agent"},
 			}
 			for step := range 30 {
-				switch w := wishes[random.IntN(len(wishes))]; {
-				case step%15 == 7:
+				switch w := wishes[random.IntN(len(wishes))]; step % 15 {
+				case 7:
 					l.must(l.KillManager(t.Context(), "all"))
 					l.must(l.StartManager(t.Context(), "all"))
-				case step%15 == 12:
+				case 12:
 					l.loseQuorumDuring(w)
 				default:
 					l.edit(w, random)

@@ -19,9 +19,9 @@ func withScheduler(t *testing.T) *clustertest.Cluster {
 	return clustertest.New(t, sim.Config{Controllers: []string{"scheduler", "deployment", "replicaset"}})
 }
 
-func podTerm(kind, app, topology string) string {
-	return fmt.Sprintf("affinity: {%s: {requiredDuringSchedulingIgnoredDuringExecution: [{labelSelector: {matchLabels: {app: %s}}, topologyKey: %s}]}}",
-		kind, app, topology)
+func podTerm(kind, app string) string {
+	return fmt.Sprintf("affinity: {%s: {requiredDuringSchedulingIgnoredDuringExecution: [{labelSelector: {matchLabels: {app: %s}}, topologyKey: zone}]}}",
+		kind, app)
 }
 
 func TestTheSchedulersFilters(t *testing.T) {
@@ -29,13 +29,13 @@ func TestTheSchedulersFilters(t *testing.T) {
 	c.Patch("nodes/node-1", "spec: {unschedulable: true}")
 	c.Patch("nodes/node-2", "{metadata: {labels: {zone: a}}, spec: {taints: [{key: gpu, value: only, effect: NoSchedule}]}}")
 	c.Patch("nodes/node-3", "metadata: {labels: {zone: b}}")
-	c.Create(clustertest.Pod("db", "labels: {app: db}", "nodeName: node-3, "+podTerm("podAntiAffinity", "noisy", "zone"),
+	c.Create(clustertest.Pod("db", "labels: {app: db}", "nodeName: node-3, "+podTerm("podAntiAffinity", "noisy"),
 		"ports: [{containerPort: 80, hostPort: 80}], resources: {requests: {cpu: 6}}"))
 	c.Expect("pods/db", placement, "node-3")
 
 	const anywhere = "tolerations: [{operator: Exists}], "
 	blocked := func(third ...string) string {
-		reasons := append(third, "1 node(s) had untolerated taint {gpu: only}", "1 node(s) were unschedulable")
+		reasons := append([]string{"1 node(s) had untolerated taint {gpu: only}", "1 node(s) were unschedulable"}, third...)
 		slices.Sort(reasons)
 		return "0/3 nodes are available: " + strings.Join(reasons, ", ") + "."
 	}
@@ -50,9 +50,9 @@ func TestTheSchedulersFilters(t *testing.T) {
 		{"fond", "", anywhere + "affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: " +
 			"[{weight: 1, preference: {matchExpressions: [{key: zone, operator: In, values: [b]}]}}]}}", "", "node-3"},
 		{"port", "", "", "ports: [{containerPort: 80, hostPort: 80}]", blocked("1 node(s) didn't have free ports for the requested pod ports")},
-		{"near", "", anywhere + podTerm("podAffinity", "db", "zone"), "", "node-3"},
-		{"lonely", "", podTerm("podAffinity", "cache", "zone"), "", blocked("1 node(s) didn't match pod affinity rules")},
-		{"apart", "", podTerm("podAntiAffinity", "db", "zone"), "", blocked("1 node(s) didn't match pod anti-affinity rules")},
+		{"near", "", anywhere + podTerm("podAffinity", "db"), "", "node-3"},
+		{"lonely", "", podTerm("podAffinity", "cache"), "", blocked("1 node(s) didn't match pod affinity rules")},
+		{"apart", "", podTerm("podAntiAffinity", "db"), "", blocked("1 node(s) didn't match pod anti-affinity rules")},
 		{"noisy", "labels: {app: noisy}", "", "", blocked("1 node(s) didn't satisfy existing pods anti-affinity rules")},
 		{"claim", "", "volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]", "", `0/3 nodes are available: persistentvolumeclaim "data" not found.`},
 		{"foreign", "", "schedulerName: other", "", ""},

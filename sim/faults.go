@@ -83,7 +83,7 @@ func (c *Cluster) Inject(f Fault) (*ActiveFault, error) {
 func (c *Cluster) inject(f apifault.Fault) (*apifault.Active, error) {
 	active, err := c.faults.Add(f)
 	if err == nil {
-		c.narrateFault(f.Effect(), f.Match.String())
+		c.narrateFault(f.Effect(), f.String())
 	}
 	return active, err
 }

@@ -9,10 +9,7 @@ import (
 )
 
 func init() {
-	programs["kubectl"] = func(args []string) error {
-		builtin.Kubectl(args)
-		return nil
-	}
+	programs["kubectl"] = builtin.Kubectl
 	register(groupCluster, func() *cobra.Command { return passThrough("kubectl") })
 }
 

@@ -86,7 +86,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w\nSee %q.", err, cmd.CommandPath()+" --help")
+		return fmt.Errorf("%w\nSee %q", err, cmd.CommandPath()+" --help")
 	})
 	for _, group := range []*cobra.Group{
 		{ID: groupLearn, Title: "Learn:"},

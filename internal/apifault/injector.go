@@ -69,7 +69,7 @@ func (in *Injector) List() []Summary {
 	defer in.mu.Unlock()
 	summaries := make([]Summary, len(in.faults))
 	for i, a := range in.faults {
-		summaries[i] = Summary{a.ID, a.Match.String(), a.Effect(), a.Times, a.fired}
+		summaries[i] = Summary{a.ID, a.String(), a.Effect(), a.Times, a.fired}
 	}
 	return summaries
 }

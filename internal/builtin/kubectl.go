@@ -16,8 +16,8 @@ import (
 	"github.com/minikubeapi/minikube-api/internal/hosting"
 )
 
-// Kubectl runs kubectl. If that fails, it prints why and exits.
-func Kubectl(args []string) {
+// Kubectl runs kubectl. It never returns an error: on one, kubectl prints it in its own way and exits.
+func Kubectl(args []string) error {
 	cluster, missing := hosting.Find()
 	if missing == nil {
 		aim(cluster.KubectlVariables())
@@ -41,4 +41,5 @@ func Kubectl(args []string) {
 	root := cmd.NewKubectlCommand(cmd.KubectlOptions{Arguments: os.Args, ConfigFlags: flags, IOStreams: streams})
 	mendVersion(root, flags)
 	cmdutil.CheckErr(cli.RunNoErrOutput(root))
+	return nil
 }

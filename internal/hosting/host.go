@@ -52,9 +52,6 @@ func (h *Host) start(ctx context.Context, options Options) error {
 	}
 	timeline := trace.New()
 	extras := control.Host{Server: h.Server, Process: options.Process, Listen: options.Listen, Logger: slog.New(timeline)}
-	if options.Narration != nil {
-		extras.Logger = slog.New(slog.NewMultiHandler(timeline, options.Narration))
-	}
 	if h.Cluster, err = sim.Start(control.WithHost(ctx, extras), config); err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package hosting
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -22,8 +21,6 @@ type Options struct {
 	Process bool
 	// Listen is the API's address, as host:port. It is a free loopback port if empty.
 	Listen string
-	// Narration is told what every part does, at Debug level.
-	Narration slog.Handler
 	// Findable offers the cluster to commands that have no MINIKUBE_API_CLUSTER.
 	Findable bool
 

@@ -19,7 +19,7 @@ type servedKind struct {
 // discoverKinds returns each kind that can be listed and deleted, in its preferred version. If one group
 // cannot be read, the others are returned beside the error.
 func discoverKinds(ctx context.Context, c *loop.Controller) (kinds []servedKind, err error) {
-	lists, err := c.Client().DiscoveryClient.ServerPreferredResourcesWithContext(ctx)
+	lists, err := c.Client().ServerPreferredResourcesWithContext(ctx)
 	for _, list := range discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "watch", "delete"}}, lists) {
 		version, _ := schema.ParseGroupVersion(list.GroupVersion)
 		for _, r := range list.APIResources {

@@ -20,8 +20,6 @@ const (
 )
 
 // Endpoints keeps the older list of a Service's Pods, which many programs still read.
-//
-//nolint:staticcheck // The kind is deprecated, and still served.
 func Endpoints(c *loop.Controller) loop.Reconciler {
 	backends := watchBackends(c)
 	cache := loop.Watch(c, loop.Self[*corev1.Endpoints])
@@ -59,7 +57,6 @@ func Endpoints(c *loop.Controller) loop.Reconciler {
 	}
 }
 
-//nolint:staticcheck // The kind is deprecated, and still served.
 func subsetsFor(service *corev1.Service, pods []*corev1.Pod) (subsets []corev1.EndpointSubset) {
 	for _, group := range groupByPorts(service, pods) {
 		if len(group.ports) == 0 && len(service.Spec.Ports) > 0 {

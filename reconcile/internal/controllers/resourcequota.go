@@ -109,7 +109,7 @@ func (r *resourceQuotas) meter(ctx context.Context, resource schema.GroupResourc
 	if m := r.meters[resource]; m != nil {
 		return m, nil
 	}
-	served, err := r.Client().DiscoveryClient.ServerPreferredNamespacedResourcesWithContext(ctx)
+	served, err := r.Client().ServerPreferredNamespacedResourcesWithContext(ctx)
 	found, _ := discovery.GroupVersionResources(served)
 	for version := range found {
 		if version.GroupResource() == resource {

@@ -45,11 +45,11 @@ const (
 )
 
 // may is a rule about resources. The group whose name is empty is written core.
-func may(verbs, groups, resources string, names ...string) rbacv1.PolicyRule {
+func may(verbs, groups, resources string) rbacv1.PolicyRule {
 	return rbacv1.PolicyRule{
 		Verbs:     slices.Sorted(strings.FieldsSeq(verbs)),
 		APIGroups: strings.Split(strings.Replace(groups, "core", "", 1), " "),
-		Resources: strings.Fields(resources), ResourceNames: names,
+		Resources: strings.Fields(resources),
 	}
 }
 

@@ -143,7 +143,7 @@ func TestDeletionReachesAVersionThatIsNotServed(t *testing.T) {
 	s.Expect("JSONPATCH "+widgetsCRD, "[{op: replace, path: /spec/versions/0/served, value: false}]", 200)
 	s.Expect("DELETE "+widgetsCRD, "", 200)
 	s.Await("GET "+widgetsCRD, 404)
-	if value := stored(t, s, "a"); value != "" {
+	if value := stored(t, s); value != "" {
 		t.Errorf("etcd still has %s", value)
 	}
 }
@@ -193,10 +193,10 @@ func TestOtherServersLearnOfACRD(t *testing.T) {
 	second.Await("GET "+widgets, 404)
 }
 
-// stored returns what etcd holds for a Widget.
-func stored(t *testing.T, s *apitest.Server, name string) string {
+// stored returns what etcd holds for the Widget a.
+func stored(t *testing.T, s *apitest.Server) string {
 	t.Helper()
-	answer, err := s.Etcd.Get(t.Context(), "/registry/example.com/widgets/default/"+name)
+	answer, err := s.Etcd.Get(t.Context(), "/registry/example.com/widgets/default/a")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -37,7 +37,7 @@ func TestANewDefaultShowsWithoutAWrite(t *testing.T) {
 	s.Expect("GET "+widgets, "", 200, `"spec":{}`)
 	redefine(s, version("v1", "properties: {size: {type: integer, default: 7}}", ""))
 	s.Expect("GET "+widgets, "", 200, `"spec":{"size":7}`, `"resourceVersion":"`+revisionOf(t, created)+`"`)
-	if value := stored(t, s, "a"); strings.Contains(value, `"size"`) {
+	if value := stored(t, s); strings.Contains(value, `"size"`) {
 		t.Errorf("etcd has %s", value)
 	}
 }

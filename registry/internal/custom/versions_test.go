@@ -56,13 +56,13 @@ func TestServedAndDeprecatedVersions(t *testing.T) {
 func TestOnlyAWriteMigrates(t *testing.T) {
 	s, _ := startConverted(t, renamer)
 	s.Expect("JSONPATCH "+widgetsCRD, storeInV2, 200, `"storedVersions":["v1","v2"]`)
-	before := stored(t, s, "a")
+	before := stored(t, s)
 	read := s.Expect("GET "+widgetsV2+"/a", "", 200, `"count":1`)
-	if now := stored(t, s, "a"); now != before {
+	if now := stored(t, s); now != before {
 		t.Errorf("a read changed etcd: %s", cmp.Diff(before, now))
 	}
 	migrated := s.Expect("PUT "+widgetsV2+"/a", read.Body, 200, `"generation":1`)
-	if now := stored(t, s, "a"); !strings.HasPrefix(now, `{"apiVersion":"example.com/v2"`) || !strings.Contains(now, `"count":1`) {
+	if now := stored(t, s); !strings.HasPrefix(now, `{"apiVersion":"example.com/v2"`) || !strings.Contains(now, `"count":1`) {
 		t.Errorf("after a write etcd has %s", now)
 	}
 	s.Expect("PUT "+widgetsV2+"/a", migrated.Body, 200, `"resourceVersion":"`+revisionOf(t, migrated)+`"`)

@@ -39,13 +39,13 @@ func clusterRoleKind() *Kind {
 func validatePolicyRules(at place, rules []rbacv1.PolicyRule, role Object) {
 	for at, rule := range each(at, rules) {
 		needsSome(at.child("verbs"), rule.Verbs)
-		urls := rule.NonResourceURLs
-		if len(urls) == 0 {
+		switch urls := rule.NonResourceURLs; {
+		case len(urls) == 0:
 			needsSome(at.child("apiGroups"), rule.APIGroups)
 			needsSome(at.child("resources"), rule.Resources)
-		} else if role.GetNamespace() != "" {
+		case role.GetNamespace() != "":
 			at.child("nonResourceURLs").invalid(urls, "are in no namespace, so only a ClusterRole can grant them")
-		} else if len(rule.APIGroups)+len(rule.Resources)+len(rule.ResourceNames) > 0 {
+		case len(rule.APIGroups)+len(rule.Resources)+len(rule.ResourceNames) > 0:
 			at.child("nonResourceURLs").invalid(urls, "cannot share a rule with resources")
 		}
 	}

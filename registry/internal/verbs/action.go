@@ -100,8 +100,8 @@ func (v *Verbs) bind(ctx context.Context, t Target, binding *corev1.Binding, dry
 // setCondition makes a condition true as of now.
 func setCondition(pod *corev1.Pod, condition corev1.PodCondition) {
 	condition.Status, condition.LastTransitionTime = corev1.ConditionTrue, now()
-	others := slices.DeleteFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == condition.Type })
-	pod.Status.Conditions = append(others, condition)
+	sameType := func(c corev1.PodCondition) bool { return c.Type == condition.Type }
+	pod.Status.Conditions = append(slices.DeleteFunc(pod.Status.Conditions, sameType), condition)
 }
 
 func (v *Verbs) issueToken(ctx context.Context, t Target, request *authenticationv1.TokenRequest) error {
