@@ -176,14 +176,17 @@ func (c *Cluster) kill(m *member) {
 // retire ends a life, whether we killed the engine or it died. Clients lose it before etcd stops,
 // since a read that reaches a stopped etcd panics.
 func (c *Cluster) retire(life *life, failure error) {
-	if m := life.member; m.life.CompareAndSwap(life, nil) {
+	m := life.member
+	if failure != nil && m.life.Load() == life {
+		m.failure.Store(&failure) // First, so that nobody sees it stopped and without a reason.
+	}
+	if m.life.CompareAndSwap(life, nil) {
 		m.clientPort.admit(false)
 		m.peerPort.hangUp()
 		life.end()
 		c.steer()
 		_ = life.conn.Close()
 		if failure != nil {
-			m.failure.Store(&failure)
 			c.config.Logger.Debug("fault", "action", "died", "target", m.name, "error", failure)
 		}
 	}
