@@ -35,7 +35,10 @@ func (r *results) add(work, unit, server string, value float64) {
 
 func inMilliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
+}
 
 // print writes a Markdown table. A ratio says how many times better than envtest a figure is.
 func (r *results) print(w io.Writer) error {

@@ -1,26 +1,17 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
-	"time"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 )
 
-const (
-	listLength    = 3000
-	watchers      = 100
-	watchedWrites = 500
-)
+const listLength = 3000
 
 // A job is one kind of work. Get and list read what create left in the namespace.
 type job struct {
@@ -95,44 +86,4 @@ func applyDeployments(ctx context.Context, c *client, namespace string) (float64
 		path := fmt.Sprintf("/apis/apps/v1/namespaces/%s/deployments/d%d?fieldManager=benchmark", namespace, client)
 		return c.do(ctx, http.MethodPatch, path, string(types.ApplyYAMLPatchType), fmt.Appendf(nil, manifest, client, n))
 	})
-}
-
-// fanOut counts from the first create until every watcher has the last.
-func fanOut(ctx context.Context, c *client, namespace string) (float64, error) {
-	namespace += "-watched"
-	if err := c.createNamespace(ctx, namespace); err != nil {
-		return 0, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	var watching errgroup.Group
-	for range watchers {
-		stream, err := c.open(ctx, http.MethodGet, configMaps(namespace)+"?watch=1", c.mediaType, nil)
-		if err != nil {
-			return 0, err
-		}
-		watching.Go(func() error {
-			defer stream.Close()
-			return skipEvents(stream, c.mediaType, watchedWrites)
-		})
-	}
-	started := time.Now()
-	_, err := share(watchedWrites, func(_, n int) error { return c.createConfigMap(ctx, namespace, n, 1024) })
-	err = errors.Join(err, watching.Wait())
-	return watchers * watchedWrites / time.Since(started).Seconds(), err
-}
-
-func skipEvents(stream io.Reader, mediaType string, n int) (err error) {
-	reader := bufio.NewReaderSize(stream, 32<<10)
-	for ; n > 0 && err == nil; n-- {
-		if mediaType == runtime.ContentTypeJSON {
-			_, err = reader.ReadSlice('\n')
-			continue
-		}
-		var size uint32
-		if err = binary.Read(reader, binary.BigEndian, &size); err == nil {
-			_, err = reader.Discard(int(size))
-		}
-	}
-	return err
 }
