@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,25 +19,27 @@ const (
 	laterStart = "Start to first write, later clusters"
 	stopping   = "Stop"
 	wholeExec  = "`minikube-api exec -- true`, against start and stop"
-	memory     = "Resident memory when ready"
+	memory     = "Resident memory when ready, a process that imports sim"
+	program    = "Resident memory when ready, the program"
 )
 
 // A life is what one server cost from start to stop.
 type life struct {
 	start, stop time.Duration
-	children    float64 // the megabytes of this process's children, once it was ready
+	// The megabytes of this process and of its children, once the server was ready.
+	self, children float64
 }
 
 func measureLifecycle(ctx context.Context, results *results) error {
-	if !slices.ContainsFunc([]string{firstStart, laterStart, stopping, wholeExec, memory}, results.wanted.MatchString) {
+	if !slices.ContainsFunc([]string{firstStart, laterStart, stopping, wholeExec, memory, program}, results.wanted.MatchString) {
 		return nil
 	}
 	theirs, err := live(ctx, envtestServer)
 	if err != nil {
 		return err
 	}
-	first, err := output(ctx, os.Args[0], "-once")
-	if err != nil {
+	var first, firstResident float64
+	if err := scan(exec.CommandContext(ctx, os.Args[0], "-once"), &first, &firstResident); err != nil {
 		return err
 	}
 	if _, err := live(ctx, defaultServer); err != nil { // The first in this process does not count as a later one.
@@ -57,7 +58,8 @@ func measureLifecycle(ctx context.Context, results *results) error {
 		{laterStart, milliseconds, inMilliseconds(theirs.start), inMilliseconds(later.start)},
 		{stopping, milliseconds, inMilliseconds(theirs.stop), inMilliseconds(later.stop)},
 		{wholeExec, milliseconds, inMilliseconds(theirs.start + theirs.stop), execTime},
-		{memory, megabytes, theirs.children, resident},
+		{memory, megabytes, theirs.children, firstResident},
+		{program, megabytes, theirs.children, resident},
 	} {
 		results.add(row.work, row.unit, envtestServer.name, row.theirs)
 		results.add(row.work, row.unit, ourServer.name, row.ours)
@@ -77,6 +79,9 @@ func live(ctx context.Context, s server) (l life, err error) {
 	}
 	l.start = time.Since(started)
 	if err == nil {
+		l.self, err = residentMegabytes(ctx, "pid", os.Getpid())
+	}
+	if err == nil {
 		l.children, err = residentMegabytes(ctx, "ppid", os.Getpid())
 	}
 	started = time.Now()
@@ -87,7 +92,7 @@ func live(ctx context.Context, s server) (l life, err error) {
 
 func printFirstStart(ctx context.Context) error {
 	l, err := live(ctx, defaultServer)
-	fmt.Println(inMilliseconds(l.start))
+	fmt.Println(inMilliseconds(l.start), l.self)
 	return err
 }
 
@@ -98,26 +103,27 @@ func measureProgram(ctx context.Context) (execTime, resident float64, err error)
 		return 0, 0, err
 	}
 	defer os.RemoveAll(folder)
-	program := filepath.Join(folder, "minikube-api")
-	if text, err := exec.CommandContext(ctx, "go", "build", "-o", program, "github.com/minikubeapi/minikube-api/cmd/minikube-api").CombinedOutput(); err != nil {
+	path := filepath.Join(folder, "minikube-api")
+	if text, err := exec.CommandContext(ctx, "go", "build", "-o", path, "github.com/minikubeapi/minikube-api/cmd/minikube-api").CombinedOutput(); err != nil {
 		return 0, 0, fmt.Errorf("building the program: %w: %s", err, text)
 	}
-	if execTime, err = typicalTime(5, func(int) error { return exec.CommandContext(ctx, program, "exec", "--", "true").Run() }); err != nil {
+	if execTime, err = typicalTime(5, func(int) error { return exec.CommandContext(ctx, path, "exec", "--", "true").Run() }); err != nil {
 		return 0, 0, err
 	}
-	kilobytes, err := output(ctx, program, "exec", "--", "sh", "-c", "kubectl create configmap first >/dev/null && ps -o rss= -p $PPID")
+	var kilobytes float64
+	err = scan(exec.CommandContext(ctx, path, "exec", "--", "sh", "-c", "kubectl create configmap first >/dev/null && ps -o rss= -p $PPID"), &kilobytes)
 	return execTime, kilobytes / 1024, err
 }
 
-// output runs a command that prints a number.
-func output(ctx context.Context, name string, args ...string) (float64, error) {
-	command := exec.CommandContext(ctx, name, args...)
+// scan runs a command that prints numbers.
+func scan(command *exec.Cmd, numbers ...any) error {
 	command.Stderr = os.Stderr
 	text, err := command.Output()
 	if err != nil {
-		return 0, fmt.Errorf("%s: %w", command, err)
+		return fmt.Errorf("%s: %w", command, err)
 	}
-	return strconv.ParseFloat(strings.TrimSpace(string(text)), 64)
+	_, err = fmt.Sscan(string(text), numbers...)
+	return err
 }
 
 // residentMegabytes adds up the processes, ps itself aside, that have the given pid or ppid.

@@ -24,7 +24,7 @@ var (
 	only    = flag.String("run", "", "measure only the work whose name matches")
 	scale   = flag.Bool("scale", false, "measure 100,000 objects instead, without envtest")
 	profile = flag.String("cpuprofile", "", "write a CPU profile of this process to a file")
-	once    = flag.Bool("once", false, "start one cluster, print how long that took, and exit")
+	once    = flag.Bool("once", false, "start one cluster, print the milliseconds and megabytes that it took, and exit")
 )
 
 func main() {

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
-	"sync"
+	"sync/atomic"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -35,15 +35,14 @@ type Item struct {
 	shared   lazy[kinds.Object]
 }
 
-// lazy is a value that is worked out at most once. Unlike sync.OnceValues it costs nothing until then.
-type lazy[T any] struct {
-	once  sync.Once
-	value T
-}
+// lazy is a value that is kept once it has been worked out. Until then it costs one word, and most are never asked for.
+type lazy[T any] struct{ value atomic.Pointer[T] }
 
 func (l *lazy[T]) get(compute func() T) T {
-	l.once.Do(func() { l.value = compute() })
-	return l.value
+	if l.value.Load() == nil {
+		l.value.CompareAndSwap(nil, new(compute()))
+	}
+	return *l.value.Load()
 }
 
 // AppendJSON appends the object's JSON.
