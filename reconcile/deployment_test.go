@@ -63,8 +63,9 @@ func TestRecreateNeverRunsTwoVersions(t *testing.T) {
 	l.patch(web, version("v2", ""))
 	l.await(pods, images, "v2 v2 v2")
 	for _, state := range replay() {
+		state = slices.DeleteFunc(state, func(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodSucceeded })
 		if slices.ContainsFunc(state, func(pod *corev1.Pod) bool { return pod.Spec.Containers[0].Image != state[0].Spec.Containers[0].Image }) {
-			t.Fatal("a new Pod was created before the old ones were gone")
+			t.Fatal("a new Pod was created before the old ones had stopped")
 		}
 	}
 }

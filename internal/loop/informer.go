@@ -70,6 +70,14 @@ func (i *informer) AwaitDeletion(ctx context.Context, deleted metav1.Object) err
 	})
 }
 
+// AwaitRemoval waits until the cache shows that an object is gone, or is held by a finalizer.
+func (i *informer) AwaitRemoval(ctx context.Context, removed metav1.Object) error {
+	return i.until(ctx, func() bool {
+		cached, ok := Informer[Object]{i}.Get(KeyOf(removed))
+		return !ok || cached.GetUID() != removed.GetUID() || len(cached.GetFinalizers()) > 0
+	})
+}
+
 func (i *informer) reach(ctx context.Context, revision int64) error {
 	return i.until(ctx, func() bool { return i.Filled() && i.revision.Load() >= revision })
 }

@@ -49,6 +49,9 @@ func (f *Fleet) syncPod(ctx context.Context, key loop.Key) error {
 		err = client.Delete(ctx, pod.Name, metav1.DeleteOptions{
 			GracePeriodSeconds: new(int64(0)), Preconditions: &metav1.Preconditions{UID: &pod.UID},
 		})
+		if err == nil {
+			err = f.pods.AwaitRemoval(ctx, pod)
+		}
 	}
 	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
 		return nil // The change that we missed is on its way, and will wake the key.

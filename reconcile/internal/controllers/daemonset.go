@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -48,7 +49,7 @@ type daemons struct {
 type post struct {
 	node            string
 	wanted, allowed bool          // a Pod should start here; one that is here may stay
-	pods            []*corev1.Pod // oldest first
+	pods            []*corev1.Pod // those most worth keeping first
 }
 
 func (r daemonSets) reconcile(ctx context.Context, key loop.Key) error {
@@ -80,7 +81,8 @@ func (r daemonSets) reconcile(ctx context.Context, key loop.Key) error {
 
 func (r daemonSets) survey(set *appsv1.DaemonSet, pods []*corev1.Pod) (posts []post) {
 	byNode := map[string][]*corev1.Pod{}
-	for _, pod := range slices.SortedFunc(slices.Values(pods), oldestFirst) {
+	worthiest := func(a, b *corev1.Pod) int { return cmp.Or(progress(b)-progress(a), oldestFirst(a, b)) }
+	for _, pod := range slices.SortedFunc(slices.Values(pods), worthiest) {
 		byNode[pinnedTo(pod)] = append(byNode[pinnedTo(pod)], pod)
 	}
 	suits := suitability(daemonPod(set))

@@ -21,7 +21,7 @@ import (
 func Deployments(c *loop.Controller) loop.Reconciler {
 	r := &deployments{family: watchFamily[*appsv1.Deployment, *appsv1.ReplicaSet](c,
 		func(d *appsv1.Deployment) *metav1.LabelSelector { return d.Spec.Selector })}
-	// Recreate waits for the old Pods to be quite gone, which no ReplicaSet's status tells.
+	// Recreate waits for the old Pods to have stopped, which no ReplicaSet's status tells.
 	r.pods = loop.WatchChanges(c, func(old, now *corev1.Pod) (keys []loop.Key) {
 		if old == nil || now != nil && !podFinished(now) {
 			return nil
