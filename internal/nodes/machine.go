@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/component-base/version"
 )
 
 // A machine is one simulated computer. Its Node is only what the API has been told about it.
@@ -81,7 +80,7 @@ func (m *machine) describe() *corev1.Node {
 			},
 			NodeInfo: corev1.NodeSystemInfo{
 				OperatingSystem: "linux", Architecture: "amd64", OSImage: "minikube-api", KernelVersion: "simulated",
-				KubeletVersion: "v" + version.DefaultKubeBinaryVersion + ".0", ContainerRuntimeVersion: "simulated://1",
+				KubeletVersion: "v1.34.3", ContainerRuntimeVersion: "simulated://1",
 			},
 		},
 	}
