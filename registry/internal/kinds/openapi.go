@@ -39,7 +39,7 @@ func describeKind(gvk schema.GroupVersionKind) map[string]any {
 // reachableFrom returns the schemas of the models, each marked with its kind, and of all that they refer to.
 func (d definitions) reachableFrom(models map[string]schema.GroupVersionKind) (map[string]*spec.Schema, error) {
 	return builder3.BuildOpenAPIDefinitionsForResources(&common.OpenAPIV3Config{
-		Definitions: d,
+		Definitions: d.borrow(definitions{}, slices.Collect(maps.Keys(models))),
 		GetDefinitionName: func(model string) (string, spec.Extensions) {
 			if gvk := models[model]; !gvk.Empty() {
 				return model, spec.Extensions{kindExtension: []any{describeKind(gvk)}}
@@ -47,6 +47,20 @@ func (d definitions) reachableFrom(models map[string]schema.GroupVersionKind) (m
 			return model, nil
 		},
 	}, slices.Collect(maps.Keys(models))...)
+}
+
+// borrow copies the models, and all that they refer to, into own. The builder writes to the extensions of what it
+// is given, and the originals are shared by every cluster in the process.
+func (d definitions) borrow(own definitions, models []string) definitions {
+	for _, model := range models {
+		_, copied := own[model]
+		if definition, known := d[model]; known && !copied {
+			definition.Schema.Extensions = maps.Clone(definition.Schema.Extensions)
+			own[model] = definition
+			d.borrow(own, definition.Dependencies)
+		}
+	}
+	return own
 }
 
 // openAPI describes the kind's own routes. From these kubectl finds the schema to explain, and learns
