@@ -87,6 +87,10 @@ func TestScalingMidRolloutKeepsProportions(t *testing.T) {
 	l := rolloutLab(t, "replicas: 10, strategy: {rollingUpdate: {maxSurge: 3, maxUnavailable: 2}}")
 	l.patch(web, version("v2", "readiness"))
 	l.await(replicaSets, history, "1:v1:8 2:v2:5")
+	l.settle()
+	// The second of the two writes fails once.
+	newer := l.get(replicaSets, `{.items[?(@.spec.replicas==5)].metadata.name}`)
+	l.inject(sim.Fault{Match: sim.Match{Verb: "update", Resource: "replicasets", Name: newer}, Status: 409, Times: 1})
 	l.patch(web, "spec: {replicas: 15}")
 	l.settle()
 	l.expect(replicaSets, history, "1:v1:11 2:v2:7")

@@ -158,6 +158,10 @@ func (r *run) prepare(ctx context.Context, deployed bool) error {
 		}
 		r.awaitWorkload(ctx)
 	}
+	// The garbage collector starts its watches a moment after the cluster, and they would be counted as growth.
+	settling, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	_ = r.cluster.Settle(settling) // On a shared etcd, another program's managers may lead.
 	return ctx.Err()
 }
 

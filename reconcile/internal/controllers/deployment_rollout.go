@@ -105,11 +105,11 @@ func (o rollout) retire() sizes {
 }
 
 // resized is true if spec.replicas has changed since the ReplicaSets were last scaled.
-func (o rollout) resized() bool {
-	return slices.ContainsFunc(o.all(), func(set *appsv1.ReplicaSet) bool {
-		then, noted := set.Annotations[desiredAnnotation]
-		return populated(set) && noted && then != strconv.Itoa(int(o.wanted()))
-	})
+func (o rollout) resized() bool { return slices.ContainsFunc(o.all(), o.missedResize) }
+
+func (o rollout) missedResize(set *appsv1.ReplicaSet) bool {
+	then, noted := set.Annotations[desiredAnnotation]
+	return populated(set) && noted && then != strconv.Itoa(int(o.wanted()))
 }
 
 // resize follows spec.replicas without advancing the rollout: each version keeps its share.
@@ -123,12 +123,13 @@ func (o rollout) resize() sizes {
 		return sizes{all[len(all)-1]: o.wanted()}
 	case len(sets) == 1:
 		return sizes{sets[0]: o.wanted()}
-	case !o.resized():
-		return nil
 	}
+	// An earlier attempt may have got halfway. The ReplicaSets that it reached keep what it gave them.
 	_, ceiling := o.bounds()
-	step, before, after := sizes{}, sum(sets, replicas), ceiling
-	for _, set := range sets {
+	behind := where(sets, o.missedResize)
+	step, before := sizes{}, sum(behind, replicas)
+	after := max(ceiling-(sum(sets, replicas)-before), 0)
+	for _, set := range behind {
 		share := int32(math.Round(float64(after) * float64(replicas(set)) / float64(before)))
 		step[set], before, after = share, before-replicas(set), after-share
 	}
