@@ -151,9 +151,10 @@ func TestManyClustersInARow(t *testing.T) {
 		return int(memory.HeapAlloc)
 	}
 	before := heapAfter(3)
-	growth := heapAfter(*inARow) - before
-	t.Logf("the heap grew by %d bytes for each of %d clusters", growth / *inARow, *inARow)
+	heapAfter(*inARow)
+	// Timers hold on to the last clusters for some seconds.
 	simtest.WaitFor(t, 0, func(context.Context) (int, error) { return max(0, heapAfter(0)-before-allowance**inARow-noise), nil })
+	t.Logf("the heap grew by %d bytes for each of %d clusters", (heapAfter(0)-before) / *inARow, *inARow)
 }
 
 // globals are the settings of a process that a host may rely on.

@@ -3,6 +3,7 @@ package httpapi
 import (
 	"encoding/json"
 	"net/http"
+	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,6 +15,9 @@ import (
 
 // chunkSize is how much of a long answer is gathered before it is sent.
 const chunkSize = 128 << 10
+
+// chunks are reused, or each list would leave several times its size in garbage.
+var chunks = sync.Pool{New: func() any { return new([2 * chunkSize]byte) }}
 
 // list sends a list. In the objects' own shape it is put together from their bytes, and none is decoded.
 func (o *output) list(w http.ResponseWriter, list *verbs.List) error {
@@ -44,12 +48,14 @@ func (o *output) list(w http.ResponseWriter, list *verbs.List) error {
 func (o *output) jsonList(w http.ResponseWriter, list *verbs.List) error {
 	head := &metav1.PartialObjectMetadataList{ListMeta: list.ListMeta, Items: []metav1.PartialObjectMetadata{}}
 	head.SetGroupVersionKind(o.kind.GVK.GroupVersion().WithKind(o.kind.ListKind))
-	buf, err := json.Marshal(head)
+	empty, err := json.Marshal(head)
 	if err != nil {
 		return err
 	}
 	const tail = "]}"
-	buf = buf[:len(buf)-len(tail)]
+	chunk := chunks.Get().(*[2 * chunkSize]byte)
+	defer chunks.Put(chunk)
+	buf := append(chunk[:0], empty[:len(empty)-len(tail)]...)
 	w.Header().Set("Content-Type", o.MediaType)
 	for i, item := range list.Items {
 		if i > 0 {
