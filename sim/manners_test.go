@@ -152,8 +152,8 @@ func TestManyClustersInARow(t *testing.T) {
 	}
 	before := heapAfter(3)
 	heapAfter(*inARow)
-	// Timers hold on to the last clusters for some seconds.
-	simtest.WaitFor(t, 0, func(context.Context) (int, error) { return max(0, heapAfter(0)-before-allowance**inARow-noise), nil })
+	// The test's own closed connections stay in memory for a while.
+	simtest.WaitFor(simtest.Within(t, 2*time.Minute), 0, func(context.Context) (int, error) { return max(0, heapAfter(0)-before-allowance**inARow-noise), nil })
 	t.Logf("the heap grew by %d bytes for each of %d clusters", (heapAfter(0)-before) / *inARow, *inARow)
 }
 
