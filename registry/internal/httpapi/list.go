@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
 	"sync"
@@ -51,6 +52,9 @@ func (o *output) jsonList(w http.ResponseWriter, list *verbs.List) error {
 	empty, err := json.Marshal(head)
 	if err != nil {
 		return err
+	}
+	if o.kind.Custom && list.Continue == "" { // Kubernetes has this field, empty, only in lists of custom kinds.
+		empty = bytes.Replace(empty, []byte(`"metadata":{`), []byte(`"metadata":{"continue":"",`), 1)
 	}
 	const tail = "]}"
 	chunk := chunks.Get().(*[2 * chunkSize]byte)
