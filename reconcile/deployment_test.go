@@ -89,7 +89,7 @@ func TestScalingMidRolloutKeepsProportions(t *testing.T) {
 	l.await(replicaSets, history, "1:v1:8 2:v2:5")
 	l.settle()
 	// The second of the two writes fails once.
-	newer := l.get(replicaSets, `{.items[?(@.spec.replicas==5)].metadata.name}`)
+	newer := l.get(replicaSets, `{.items[?(@.spec.template.spec.containers[0].image=="v2")].metadata.name}`)
 	l.inject(sim.Fault{Match: sim.Match{Verb: "update", Resource: "replicasets", Name: newer}, Status: 409, Times: 1})
 	l.patch(web, "spec: {replicas: 15}")
 	l.settle()
