@@ -142,6 +142,11 @@ func TestManyClustersInARow(t *testing.T) {
 			_, _, err := startWriteStop(t, sim.Config{})
 			noError(t, err)
 		}
+		if clusters > 0 {
+			// Each of etcd's global metrics holds the member that set it last. This makes that one member, not up to three.
+			_, _, err := startWriteStop(t, bareConfig)
+			noError(t, err)
+		}
 		// client-go lets go of a transport in a cleanup, and pools keep their contents for two collections.
 		for range 4 {
 			runtime.GC()

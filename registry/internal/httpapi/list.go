@@ -59,7 +59,8 @@ func (o *output) jsonList(w http.ResponseWriter, list *verbs.List) error {
 	const tail = "]}"
 	chunk := chunks.Get().(*[2 * chunkSize]byte)
 	defer chunks.Put(chunk)
-	buf := append(chunk[:0], empty[:len(empty)-len(tail)]...)
+	buf := chunk[:0]
+	buf = append(buf, empty[:len(empty)-len(tail)]...)
 	w.Header().Set("Content-Type", o.MediaType)
 	for i, item := range list.Items {
 		if i > 0 {
