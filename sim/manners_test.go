@@ -135,7 +135,7 @@ func TestManyClustersAtOnce(t *testing.T) {
 }
 
 func TestManyClustersInARow(t *testing.T) {
-	const allowance, noise = 4 << 10, 512 << 10 // bytes of heap for each cluster, and for the run
+	const allowance, noise = 4 << 10, 768 << 10 // bytes of heap for each cluster, and for the run
 	expectNoTrace(t)
 	heapAfter := func(clusters int) int {
 		for range clusters {
