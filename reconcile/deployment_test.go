@@ -1,15 +1,18 @@
 package reconcile_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/minikubeapi/minikube-api/sim"
+	"github.com/minikubeapi/minikube-api/sim/simtest"
 )
 
 const (
@@ -54,6 +57,20 @@ func TestRollingUpdateStaysWithinItsBounds(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAVersionOvertakenWhileCreatingPodsStillCountsAgainstTheSurge(t *testing.T) {
+	l := rolloutLab(t, "replicas: 1, strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}")
+	held := l.inject(sim.Fault{Match: podCreates, Delay: time.Hour, Times: 1})
+	l.patch(web, version("v2", ""))
+	simtest.WaitFor(t, 1, func(context.Context) (int, error) { return held.Fired(), nil })
+	l.patch(web, version("v3", ""))
+	l.await(replicaSets, history, "1:v1:1 2:v2:0 3:v3:0")
+	l.patch(web, "spec: {progressDeadlineSeconds: 601}") // Once this is observed, the controller has had its chance.
+	l.await(web, "{.status.observedGeneration}", "4")
+	l.expect(replicaSets, history, "1:v1:1 2:v2:0 3:v3:0")
+	held.Remove()
+	l.await(pods, images, "v3")
 }
 
 func TestRecreateNeverRunsTwoVersions(t *testing.T) {

@@ -89,6 +89,9 @@ func (o rollout) roll() sizes {
 func (o rollout) room() int32 {
 	_, ceiling := o.bounds()
 	size := ceiling - sum(o.old, occupancy)
+	if len(where(o.old, counted)) < len(o.old) {
+		size = 0 // One that was cut may still be creating Pods for its earlier size, which no status shows yet.
+	}
 	if o.current != nil {
 		size = max(size, replicas(o.current))
 	}
@@ -147,10 +150,10 @@ func occupancy(set *appsv1.ReplicaSet) int32 { return max(replicas(set), set.Sta
 
 func available(set *appsv1.ReplicaSet) int32 { return min(replicas(set), set.Status.AvailableReplicas) }
 
-// drained is true once a ReplicaSet's controller has seen that it is to have no Pods, and it has none.
-func drained(set *appsv1.ReplicaSet) bool {
-	return occupancy(set) == 0 && set.Status.ObservedGeneration >= set.Generation
-}
+// counted is true once a ReplicaSet's controller has seen its size, and has counted its Pods since.
+func counted(set *appsv1.ReplicaSet) bool { return set.Status.ObservedGeneration >= set.Generation }
+
+func drained(set *appsv1.ReplicaSet) bool { return occupancy(set) == 0 && counted(set) }
 
 func sum(sets []*appsv1.ReplicaSet, count func(*appsv1.ReplicaSet) int32) (total int32) {
 	for _, set := range sets {
