@@ -21,33 +21,33 @@ linters:
     depguard:
       rules:
         parts-do-not-know-each-other:
-          files: ["**/registry/**", "**/reconcile/**", "**/internal/members/**", "**/internal/nodes/**", "**/raftlab/**", "!$test"]
+          files: ["**/registry/**", "**/reconcile/**", "**/internal/etcd/**", "**/internal/kubelet/**", "**/raftlab/**", "!$test"]
           deny:
             - {pkg: github.com/minikubeapi/minikube-api/sim, desc: sim wires the parts together}
-            - {pkg: github.com/minikubeapi/minikube-api/internal/control, desc: sim wires the parts together}
-            - {pkg: github.com/minikubeapi/minikube-api/internal/trace, desc: parts narrate to a slog.Logger}
+            - {pkg: github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host/control, desc: sim wires the parts together}
+            - {pkg: github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/trace, desc: parts narrate to a slog.Logger}
         registry-stands-alone:
-          files: ["**/reconcile/**", "**/internal/members/**", "**/internal/nodes/**", "**/raftlab/**", "!$test"]
+          files: ["**/reconcile/**", "**/internal/etcd/**", "**/internal/kubelet/**", "**/raftlab/**", "!$test"]
           deny:
             - {pkg: github.com/minikubeapi/minikube-api/registry, desc: controllers and nodes are ordinary API clients}
         reconcile-and-members-stand-alone:
-          files: ["**/registry/**", "**/internal/nodes/**", "**/raftlab/**", "!**/apitest/**", "!$test"]
+          files: ["**/registry/**", "**/internal/kubelet/**", "**/raftlab/**", "!**/apitest/**", "!$test"]
           deny:
             - {pkg: github.com/minikubeapi/minikube-api/reconcile, desc: sim wires the parts together}
-            - {pkg: github.com/minikubeapi/minikube-api/internal/members, desc: sim wires the parts together}
+            - {pkg: github.com/minikubeapi/minikube-api/internal/etcd, desc: sim wires the parts together}
         only-members-embeds-etcd:
-          files: ["!**/internal/members/**", "!$test"]
+          files: ["!**/internal/etcd/**", "!$test"]
           deny:
             - {pkg: go.etcd.io/etcd/server/v3/embed, desc: only members runs etcd}
         sim-stays-light:
-          files: ["**/sim/**", "**/internal/control/**", "**/internal/trace/**", "!$test"]
+          files: ["**/sim/**", "**/cmd/minikube-api/internal/host/control/**", "**/cmd/minikube-api/internal/trace/**", "!$test"]
           deny:
             - {pkg: k8s.io/kubectl, desc: importing sim must not link kubectl}
             - {pkg: go.etcd.io/etcd/etcdctl, desc: importing sim must not link etcdctl}
-            - {pkg: github.com/minikubeapi/minikube-api/internal/lesson, desc: imports run from lesson to sim}
-            - {pkg: github.com/minikubeapi/minikube-api/internal/chaos, desc: imports run from chaos to sim}
-            - {pkg: github.com/minikubeapi/minikube-api/internal/dashboard, desc: imports run from dashboard to sim}
-            - {pkg: github.com/minikubeapi/minikube-api/internal/dropin, desc: imports run from dropin to sim}
+            - {pkg: github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/lesson, desc: imports run from lesson to sim}
+            - {pkg: github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/chaos, desc: imports run from chaos to sim}
+            - {pkg: github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/dashboard, desc: imports run from dashboard to sim}
+            - {pkg: github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/envtest, desc: imports run from dropin to sim}
 formatters:
   enable: [gofmt]
 issues:

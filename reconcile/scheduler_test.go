@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/minikubeapi/minikube-api/internal/clustertest"
+	"github.com/minikubeapi/minikube-api/internal/testing/clustertest"
 	"github.com/minikubeapi/minikube-api/sim"
 	"github.com/minikubeapi/minikube-api/sim/simtest"
 )

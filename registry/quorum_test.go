@@ -6,15 +6,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/minikubeapi/minikube-api/internal/members"
-	"github.com/minikubeapi/minikube-api/internal/members/memberstest"
+	"github.com/minikubeapi/minikube-api/internal/etcd"
+	"github.com/minikubeapi/minikube-api/internal/testing/etcdtest"
 	"github.com/minikubeapi/minikube-api/registry"
 	"github.com/minikubeapi/minikube-api/registry/internal/apitest"
 )
 
 func TestWithoutQuorum(t *testing.T) {
 	t.Parallel()
-	etcd := memberstest.New(t, 3)
+	etcd := etcdtest.New(t, 3)
 	s := apitest.New(t, registry.Config{Etcd: etcd.Client()})
 	play(t, s, step{"POST", configMaps, "", named("before"), 201, ""})
 	if _, err := etcd.Kill(t.Context(), "leader,follower"); err != nil {
@@ -51,7 +51,7 @@ func TestWithoutQuorum(t *testing.T) {
 func TestAWriteInDoubtSaysSo(t *testing.T) {
 	t.Parallel()
 	// The leader takes the write because it has yet to notice that it is alone.
-	etcd := memberstest.Start(t, members.Config{Members: 3, Election: 3 * time.Second})
+	etcd := etcdtest.Start(t, etcd.Config{Members: 3, Election: 3 * time.Second})
 	s := apitest.New(t, registry.Config{Etcd: etcd.Client()})
 	if _, err := etcd.Kill(t.Context(), "follower,follower"); err != nil {
 		t.Fatal(err)

@@ -21,12 +21,12 @@ import (
 
 	"github.com/minikubeapi/minikube-api/registry/internal/access"
 	"github.com/minikubeapi/minikube-api/registry/internal/admission"
-	"github.com/minikubeapi/minikube-api/registry/internal/callout"
-	"github.com/minikubeapi/minikube-api/registry/internal/custom"
+	"github.com/minikubeapi/minikube-api/registry/internal/crd"
 	"github.com/minikubeapi/minikube-api/registry/internal/httpapi"
 	"github.com/minikubeapi/minikube-api/registry/internal/metrics"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 	"github.com/minikubeapi/minikube-api/registry/internal/verbs"
+	"github.com/minikubeapi/minikube-api/registry/internal/webhook"
 )
 
 // Config describes one API server. Only Etcd is required, but nobody gets in without ClientCAs or Tokens.
@@ -67,7 +67,7 @@ type Config struct {
 // Server is one API server.
 type Server struct {
 	verbs        *verbs.Verbs
-	webhooks     *callout.Client
+	webhooks     *webhook.Client
 	handler      http.Handler
 	compactEvery time.Duration
 }
@@ -82,9 +82,9 @@ func New(ctx context.Context, c Config) (*Server, error) {
 		return nil, err
 	}
 	v := &verbs.Verbs{Store: st, ServiceCIDR: c.ServiceCIDR}
-	webhooks := callout.New(c.WebhookServices)
+	webhooks := webhook.New(c.WebhookServices)
 	figures := metrics.New(st, v.Catalog)
-	v.Definitions = custom.New(custom.Config{Store: st, Metrics: figures.Registry, Webhooks: webhooks, Logger: c.Logger})
+	v.Definitions = crd.New(crd.Config{Store: st, Metrics: figures.Registry, Webhooks: webhooks, Logger: c.Logger})
 	v.Guard = access.New(access.Config{
 		Store: st, Metrics: figures, ClientCAs: c.ClientCAs, Tokens: c.Tokens, AllowAll: c.AllowAll,
 		ServiceAccountKey: c.ServiceAccountKey, ServiceAccountIssuer: c.ServiceAccountIssuer,

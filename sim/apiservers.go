@@ -10,7 +10,6 @@ import (
 
 	"k8s.io/apiserver/pkg/authentication/user"
 
-	"github.com/minikubeapi/minikube-api/internal/control"
 	"github.com/minikubeapi/minikube-api/internal/serving"
 	"github.com/minikubeapi/minikube-api/registry"
 )
@@ -130,14 +129,4 @@ func (c *Cluster) bringUp(ctx context.Context, server *apiServer) error {
 	})
 	server.life.Store(l)
 	return nil
-}
-
-func (c *Cluster) offerAPIServers(s *control.Server) {
-	control.Handle(s, "apiserver/list", func(context.Context, struct{}) ([]APIServer, error) { return c.APIServers(), nil })
-	control.Handle(s, "apiserver/start", func(ctx context.Context, name string) (struct{}, error) {
-		return struct{}{}, c.StartAPIServer(ctx, name)
-	})
-	for action, do := range map[string]func(string) error{"kill": c.KillAPIServer, "freeze": c.FreezeAPIServer, "resume": c.ResumeAPIServer} {
-		control.Handle(s, "apiserver/"+action, func(_ context.Context, name string) (struct{}, error) { return struct{}{}, do(name) })
-	}
 }

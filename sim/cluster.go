@@ -17,28 +17,27 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/minikubeapi/minikube-api/internal/apifault"
-	"github.com/minikubeapi/minikube-api/internal/capacity"
-	"github.com/minikubeapi/minikube-api/internal/control"
+	"github.com/minikubeapi/minikube-api/internal/etcd"
+	"github.com/minikubeapi/minikube-api/internal/kubelet"
 	"github.com/minikubeapi/minikube-api/internal/loop"
 	"github.com/minikubeapi/minikube-api/internal/managers"
-	"github.com/minikubeapi/minikube-api/internal/members"
-	"github.com/minikubeapi/minikube-api/internal/nodes"
+	"github.com/minikubeapi/minikube-api/internal/parts"
 )
 
 // Cluster is a running control plane. Its methods may be called from any goroutine.
 type Cluster struct {
+	holder
 	config Config
-	host   control.Host
 	logger *slog.Logger
 
-	members *members.Cluster // nil if the etcd is somebody else's
+	members *etcd.Cluster // nil if the etcd is somebody else's
 	etcd    *clientv3.Client
 
 	secrets
 	front
 	faults apifault.Injector
 
-	fleet    atomic.Pointer[nodes.Fleet]
+	fleet    atomic.Pointer[kubelet.Fleet]
 	managers *managers.Pair // nil if there are no controllers
 	monitor  loop.Monitor
 
@@ -46,6 +45,9 @@ type Cluster struct {
 	clients *tasks // the controllers and the nodes
 	close   func() error
 }
+
+// holder gives the command line what the exported methods leave out, and exports nothing.
+type holder = parts.Holder
 
 // starting lets only as many clusters start at once as there are processors. More would be no faster, and
 // would starve one another's etcd into elections.
@@ -61,11 +63,11 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 		return nil, err
 	}
 	defer starting.Release(1)
-	host := control.HostFrom(ctx)
 	c := &Cluster{
-		config: config, host: host, logger: cmp.Or(host.Logger, slog.New(slog.DiscardHandler)),
+		config: config, logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
 		servers: newTasks(context.Background()), clients: newTasks(context.Background()),
 	}
+	c.faults.Logger = c.logger
 	c.close = sync.OnceValue(c.stop)
 	for _, step := range []func(context.Context) error{
 		c.startEtcd,
@@ -78,9 +80,7 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 			return nil, errors.Join(err, c.Close())
 		}
 	}
-	if host.Server != nil {
-		c.offer(host.Server)
-	}
+	*parts.Of(c) = parts.Parts{Members: c.members, Etcd: c.etcd, Faults: &c.faults}
 	return c, nil
 }
 
@@ -101,9 +101,6 @@ func (c *Cluster) stop() error {
 
 func (c *Cluster) startEtcd(ctx context.Context) (err error) {
 	if len(c.config.EtcdServers) > 0 {
-		if c.host.Process {
-			return errors.New("an existing etcd has no members to run as processes")
-		}
 		c.etcd, err = clientv3.New(clientv3.Config{
 			Endpoints: c.config.EtcdServers, TLS: c.config.EtcdTLS, Logger: zap.NewNop(),
 			// A member that hangs keeps its connection, and its share of the requests, until a ping goes unanswered.
@@ -114,8 +111,8 @@ func (c *Cluster) startEtcd(ctx context.Context) (err error) {
 		}
 		return nil
 	}
-	c.members, err = members.Start(ctx, members.Config{
-		Members: c.config.Members, Process: c.host.Process,
+	c.members, err = etcd.Start(ctx, etcd.Config{
+		Members: c.config.Members, Program: c.config.MemberProgram,
 		DataDir: c.config.DataDir, Restore: c.config.Restore, QuotaBytes: c.config.QuotaBytes,
 		Heartbeat: c.config.HeartbeatInterval, Election: c.config.ElectionTimeout, Logger: c.logger,
 	})
@@ -131,19 +128,6 @@ func (c *Cluster) EtcdEndpoints() []string {
 		return slices.Clone(c.config.EtcdServers)
 	}
 	return c.members.Endpoints()
-}
-
-// offer puts the cluster's faults within reach of the command line.
-func (c *Cluster) offer(s *control.Server) {
-	control.Handle(s, "etcd/endpoints", func(context.Context, struct{}) ([]string, error) { return c.EtcdEndpoints(), nil })
-	control.Handle(s, "capacity", func(ctx context.Context, _ struct{}) (capacity.Report, error) {
-		return capacity.Measure(ctx, c.etcd, c.EtcdEndpoints()[0])
-	})
-	c.offerMembers(s)
-	c.offerAPIServers(s)
-	c.offerFaults(s)
-	c.offerNodes(s)
-	c.offerManagers(s)
 }
 
 func (c *Cluster) narrateFault(action, target string) {

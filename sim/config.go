@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"slices"
 	"strings"
@@ -25,6 +26,14 @@ type Config struct {
 	Nodes int
 	// Controllers names those to run, out of reconcile.Names. Nil runs all of them, and []string{} none.
 	Controllers []string
+
+	// Listen is the API's address, as host:port. It is a free loopback port by default.
+	Listen string
+	// Logger is told what every part does, at Debug level, and of each panic that a part recovered from, at Error
+	// level with the attribute "stack".
+	Logger *slog.Logger
+	// MemberProgram is the path of the minikube-api program. With it each etcd member is a child process.
+	MemberProgram string
 
 	// DataDir keeps the cluster across restarts, with every write synced. Without it nothing is left behind.
 	DataDir string
@@ -79,6 +88,8 @@ func (c Config) check() error {
 		return fmt.Errorf("a cluster has 0 to %d nodes, not %d", maxNodes, c.Nodes)
 	case len(c.EtcdServers) > 0 && embedded:
 		return errors.New("an existing etcd has its own members, data directory, snapshots, quota and timings: leave those unset")
+	case len(c.EtcdServers) > 0 && c.MemberProgram != "":
+		return errors.New("an existing etcd has no members to run as processes")
 	case len(c.EtcdServers) == 0 && c.EtcdTLS != nil:
 		return errors.New("TLS settings are for an existing etcd, and none is named")
 	case min(c.HeartbeatInterval, c.ElectionTimeout, c.CompactionInterval, c.LeaseDuration, c.PodEvictionDelay, c.EventTTL) < 0:

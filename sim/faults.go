@@ -1,13 +1,11 @@
 package sim
 
 import (
-	"context"
 	"fmt"
 	"path"
 	"time"
 
 	"github.com/minikubeapi/minikube-api/internal/apifault"
-	"github.com/minikubeapi/minikube-api/internal/control"
 	"github.com/minikubeapi/minikube-api/internal/terminal"
 )
 
@@ -70,7 +68,7 @@ func (f *ActiveFault) Remove() { f.active.Remove() }
 
 // Inject starts a fault in every API server.
 func (c *Cluster) Inject(f Fault) (*ActiveFault, error) {
-	active, err := c.inject(apifault.Fault{
+	active, err := c.faults.Add(apifault.Fault{
 		Match: apifault.Match(f.Match), Times: f.Times, Delay: f.Delay,
 		Status: f.Status, RetryAfter: f.RetryAfter, AfterCommit: f.AfterCommit, Watch: string(f.Watch),
 	})
@@ -78,14 +76,6 @@ func (c *Cluster) Inject(f Fault) (*ActiveFault, error) {
 		return nil, err
 	}
 	return &ActiveFault{active}, nil
-}
-
-func (c *Cluster) inject(f apifault.Fault) (*apifault.Active, error) {
-	active, err := c.faults.Add(f)
-	if err == nil {
-		c.narrateFault(f.Effect(), f.String())
-	}
-	return active, err
 }
 
 // Request is what an API server was asked, and how it answered.
@@ -126,27 +116,4 @@ func (c *Cluster) Requests(m Match) []Request {
 		requests[i] = Request(r)
 	}
 	return requests
-}
-
-func (c *Cluster) offerFaults(s *control.Server) {
-	control.Handle(s, "fault/list", func(context.Context, struct{}) ([]apifault.Summary, error) { return c.faults.List(), nil })
-	control.Handle(s, "fault/add", func(_ context.Context, f apifault.Fault) (int, error) {
-		active, err := c.inject(f)
-		if err != nil {
-			return 0, err
-		}
-		return active.ID, nil
-	})
-	control.Handle(s, "fault/remove", func(_ context.Context, id int) (int, error) {
-		active, err := c.faults.Find(id)
-		if err != nil {
-			return 0, err
-		}
-		active.Remove()
-		c.narrateFault("remove", fmt.Sprint("fault ", id))
-		return active.Fired(), nil
-	})
-	control.Handle(s, "requests", func(_ context.Context, m apifault.Match) ([]Request, error) {
-		return c.Requests(Match(m)), m.Check()
-	})
 }

@@ -25,7 +25,7 @@ type front struct {
 }
 
 func (c *Cluster) startAPIServers(ctx context.Context) (err error) {
-	host, port, err := net.SplitHostPort(cmp.Or(c.host.Listen, ":0"))
+	host, port, err := net.SplitHostPort(cmp.Or(c.config.Listen, ":0"))
 	if err != nil {
 		return fmt.Errorf("the address to listen on: %w", err)
 	}

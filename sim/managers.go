@@ -10,7 +10,6 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
 
-	"github.com/minikubeapi/minikube-api/internal/control"
 	"github.com/minikubeapi/minikube-api/internal/managers"
 	"github.com/minikubeapi/minikube-api/reconcile"
 )
@@ -98,12 +97,4 @@ func (c *Cluster) startManagers(context.Context) error {
 	c.managers = managers.Start(managers.Config{Run: run, Lease: leases[0], LeaseDuration: duration, Monitor: &c.monitor})
 	c.clients.run(c.managers.Run)
 	return nil
-}
-
-func (c *Cluster) offerManagers(s *control.Server) {
-	control.Handle(s, "manager/list", func(context.Context, struct{}) ([]Manager, error) { return c.Managers(), nil })
-	control.Handle(s, "manager/kill", c.KillManager)
-	control.Handle(s, "manager/start", c.StartManager)
-	control.Handle(s, "manager/freeze", c.FreezeManager)
-	control.Handle(s, "manager/resume", c.ResumeManager)
 }

@@ -9,9 +9,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/minikubeapi/minikube-api/internal/clustertest"
 	"github.com/minikubeapi/minikube-api/internal/loop"
 	"github.com/minikubeapi/minikube-api/internal/managers"
+	"github.com/minikubeapi/minikube-api/internal/testing/clustertest"
 	"github.com/minikubeapi/minikube-api/sim"
 	"github.com/minikubeapi/minikube-api/sim/simtest"
 )

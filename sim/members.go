@@ -2,11 +2,10 @@ package sim
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"github.com/minikubeapi/minikube-api/internal/control"
-	"github.com/minikubeapi/minikube-api/internal/members"
+	"github.com/minikubeapi/minikube-api/internal/etcd"
+	"github.com/minikubeapi/minikube-api/internal/parts"
 )
 
 // EtcdStatus is the state of the etcd cluster.
@@ -36,19 +35,17 @@ type Member struct {
 	Endpoint string
 }
 
-var errNoMembers = errors.New("this cluster runs on an existing etcd, whose members it does not control")
-
 // withMembers calls do, unless the etcd is somebody else's.
 func withMembers[Out any](c *Cluster, do func() (Out, error)) (out Out, err error) {
 	if c.members == nil {
-		return out, errNoMembers
+		return out, parts.ErrNoMembers
 	}
 	return do()
 }
 
 // EtcdStatus asks every member how it stands. It needs no quorum.
 func (c *Cluster) EtcdStatus(ctx context.Context) (EtcdStatus, error) {
-	full, err := c.memberStatus(ctx, control.MemberQuery{})
+	full, err := withMembers(c, func() (etcd.Status, error) { return c.members.Status(ctx, 0), nil })
 	status := EtcdStatus{Leader: full.Leader, Quorum: full.Quorum, Tolerates: full.Tolerates}
 	for _, m := range full.Members {
 		status.Members = append(status.Members, Member{
@@ -57,10 +54,6 @@ func (c *Cluster) EtcdStatus(ctx context.Context) (EtcdStatus, error) {
 		})
 	}
 	return status, err
-}
-
-func (c *Cluster) memberStatus(ctx context.Context, query control.MemberQuery) (members.Status, error) {
-	return withMembers(c, func() (members.Status, error) { return c.members.Status(ctx, query.Tail), nil })
 }
 
 // KillMember crashes etcd members, with no handover, and returns their names.
@@ -133,32 +126,7 @@ func (c *Cluster) ReplaceMember(ctx context.Context, who string) ([]string, erro
 // an existing file only with a whole snapshot.
 func (c *Cluster) SaveSnapshot(ctx context.Context, path string) error {
 	if c.members == nil {
-		return errNoMembers
+		return parts.ErrNoMembers
 	}
 	return c.members.SaveSnapshot(ctx, path)
-}
-
-func (c *Cluster) offerMembers(s *control.Server) {
-	control.Handle(s, "member/list", c.memberStatus)
-	control.Handle(s, "member/kill", c.KillMember)
-	control.Handle(s, "member/start", c.StartMember)
-	control.Handle(s, "member/pause", c.PauseMember)
-	control.Handle(s, "member/resume", c.ResumeMember)
-	control.Handle(s, "member/isolate", c.IsolateMember)
-	control.Handle(s, "member/heal", c.HealMember)
-	control.Handle(s, "member/remove", c.RemoveMember)
-	control.Handle(s, "member/replace", c.ReplaceMember)
-	control.Handle(s, "member/add", func(ctx context.Context, _ struct{}) (string, error) { return c.AddMember(ctx) })
-	control.Handle(s, "member/partition", func(ctx context.Context, groups []string) ([][]string, error) {
-		return c.PartitionMembers(ctx, groups...)
-	})
-	control.Handle(s, "member/cut", func(ctx context.Context, sides [2]string) ([][]string, error) {
-		return c.CutMembers(ctx, sides[0], sides[1])
-	})
-	control.Handle(s, "member/delay", func(ctx context.Context, in control.MemberDelay) ([]string, error) {
-		return c.DelayMember(ctx, in.Who, in.Delay)
-	})
-	control.Handle(s, "snapshot/save", func(ctx context.Context, path string) (struct{}, error) {
-		return struct{}{}, c.SaveSnapshot(ctx, path)
-	})
 }

@@ -10,8 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apiserver/pkg/authentication/user"
 
-	"github.com/minikubeapi/minikube-api/internal/control"
-	"github.com/minikubeapi/minikube-api/internal/nodes"
+	"github.com/minikubeapi/minikube-api/internal/kubelet"
 )
 
 // registrationPatience lets a cluster start even if its nodes are turned away, as by a full database or a
@@ -20,11 +19,11 @@ const registrationPatience = 10 * time.Second
 
 type (
 	// Node is what is really on a simulated machine, whatever the API says: its Name, whether it is On, and its Pods.
-	Node = nodes.Machine
+	Node = kubelet.Machine
 	// Pod is what a machine really runs of a Pod: Namespace, Name, IP, Image, Status, Ready and Restarts.
-	Pod = nodes.Pod
+	Pod = kubelet.Pod
 	// Reply is the outcome of a simulated request: the Pod, Node and Image that answered, or an Error.
-	Reply = nodes.Reply
+	Reply = kubelet.Reply
 )
 
 // Nodes returns what each machine is really running. It needs no quorum.
@@ -69,7 +68,7 @@ func (c Config) nodeGracePeriod() time.Duration {
 
 // startNodes waits for the Nodes to be registered, so that the first Pods are spread over all of them.
 func (c *Cluster) startNodes(ctx context.Context) error {
-	fleet, err := nodes.New(nodes.Config{
+	fleet, err := kubelet.New(kubelet.Config{
 		// One credential speaks for every machine, which the rights of a single node would not allow.
 		Client:    c.localConfig("system:node:simulated", user.NodesGroup, user.SystemPrivilegedGroup),
 		Count:     c.config.nodeCount(),
@@ -96,21 +95,4 @@ func (c *Cluster) podLogs(ctx context.Context, pod *corev1.Pod, options *corev1.
 		return apierrors.NewServiceUnavailable("the nodes are still starting")
 	}
 	return fleet.Logs(ctx, pod, options, w)
-}
-
-func (c *Cluster) offerNodes(s *control.Server) {
-	type nothing = struct{}
-	control.Handle(s, "node/list", func(context.Context, nothing) ([]Node, error) { return c.Nodes(), nil })
-	control.Handle(s, "node/stop", func(_ context.Context, name string) (nothing, error) { return nothing{}, c.StopNode(name) })
-	control.Handle(s, "node/start", func(_ context.Context, name string) (nothing, error) { return nothing{}, c.StartNode(name) })
-	control.Handle(s, "container/crash", func(_ context.Context, in struct{ Namespace, Pod, Container string }) (nothing, error) {
-		return nothing{}, c.CrashContainer(in.Namespace, in.Pod, in.Container)
-	})
-	control.Handle(s, "request", func(_ context.Context, in struct {
-		Namespace, Service string
-		Count              int
-	},
-	) ([]Reply, error) {
-		return c.Request(in.Namespace, in.Service, in.Count)
-	})
 }

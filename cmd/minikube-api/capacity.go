@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/minikubeapi/minikube-api/internal/capacity"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/capacity"
 )
 
 func init() { register(groupInspect, newCapacityCommand) }

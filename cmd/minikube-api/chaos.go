@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/minikubeapi/minikube-api/internal/chaos"
-	"github.com/minikubeapi/minikube-api/internal/hosting"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/chaos"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host"
 )
 
 func init() { register(groupBreak, newChaosCommand) }
 
 func newChaosCommand() *cobra.Command {
-	var options hosting.Options
+	var options host.Options
 	var config chaos.Config
 	var schedule string
 	var dashboard bool
@@ -46,7 +46,7 @@ The exit status is 1 if a check finds a violation. Ctrl-C ends the faults early,
 			if err := config.Check(); err != nil {
 				return err
 			}
-			host, err := hosting.Start(cmd.Context(), options)
+			host, err := host.Start(cmd.Context(), options)
 			if err != nil {
 				return err
 			}

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/minikubeapi/minikube-api/internal/dropin"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/envtest"
 )
 
 func init() {
 	register(groupTest, newEnvtestAssetsCommand)
 	for name, run := range map[string]func(context.Context, []string, io.Writer) error{
-		"etcd": dropin.Etcd, "kube-apiserver": dropin.APIServer,
+		"etcd": envtest.Etcd, "kube-apiserver": envtest.APIServer,
 	} {
 		programs[name] = func(args []string) error {
 			ctx, stop := untilSignal()
@@ -34,7 +34,7 @@ func newEnvtestAssetsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			dir, err := dropin.Install(args[0], program)
+			dir, err := envtest.Install(args[0], program)
 			if err == nil {
 				say(cmd, "%s", dir)
 			}

@@ -3,10 +3,10 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/minikubeapi/minikube-api/internal/builtin"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/tools"
 )
 
 func init() {
-	programs["etcdctl"] = builtin.Etcdctl
+	programs["etcdctl"] = tools.Etcdctl
 	register(groupCluster, func() *cobra.Command { return passThrough("etcdctl") })
 }

@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/minikubeapi/minikube-api/internal/hosting"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host"
 )
 
 func init() { register(groupCluster, newExecCommand) }
 
 func newExecCommand() *cobra.Command {
-	var options hosting.Options
+	var options host.Options
 	command := &cobra.Command{
 		Use:   "exec [flags] -- COMMAND [ARGUMENT...]",
 		Short: "Run a cluster for one command, and return its exit status",
@@ -26,7 +26,7 @@ ETCDCTL_ENDPOINTS and MINIKUBE_API_CLUSTER, and has kubectl, etcdctl and minikub
 			if len(args) == 0 {
 				return errors.New("name a command to run, as in: minikube-api exec -- kubectl get nodes")
 			}
-			host, err := hosting.Start(cmd.Context(), options)
+			host, err := host.Start(cmd.Context(), options)
 			if err != nil {
 				return err
 			}

@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/minikubeapi/minikube-api/internal/builtin"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/tools"
 )
 
 func init() {
-	programs["kubectl"] = builtin.Kubectl
+	programs["kubectl"] = tools.Kubectl
 	register(groupCluster, func() *cobra.Command { return passThrough("kubectl") })
 }
 

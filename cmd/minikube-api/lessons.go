@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/minikubeapi/minikube-api/internal/lesson"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/lesson"
 )
 
 func init() { register(groupLearn, newLessonsCommand) }

@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/minikubeapi/minikube-api/internal/control"
-	"github.com/minikubeapi/minikube-api/internal/members"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host/control"
+	"github.com/minikubeapi/minikube-api/internal/etcd"
 )
 
 func init() {
 	register(groupBreak, newMemberCommand)
-	programs[members.ChildProgram] = func([]string) error { return members.RunChild(os.Stdin, os.Stdout) }
+	programs[etcd.ChildProgram] = func([]string) error { return etcd.RunChild(os.Stdin, os.Stdout) }
 }
 
 const whoIsWho = "\n\nWHO is etcd-1, etcd-2 and so on, or leader, follower or all. Each \"follower\" is another one."
@@ -43,7 +43,7 @@ func newMemberListCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Short: "Show each member, and how many more may fail; needs no quorum", Args: cobra.NoArgs}
 	show := addOutputFlag(command)
 	command.RunE = func(cmd *cobra.Command, _ []string) error {
-		status, err := call[members.Status](cmd, "member/list", nil)
+		status, err := call[etcd.Status](cmd, "member/list", nil)
 		if err != nil {
 			return err
 		}
@@ -62,7 +62,7 @@ func newMemberLogCommand() *cobra.Command {
 	command.Flags().IntVar(&query.Tail, "tail", 3, "`N` entries of each member, up to 100")
 	show := addOutputFlag(command)
 	command.RunE = func(cmd *cobra.Command, _ []string) error {
-		status, err := call[members.Status](cmd, "member/list", query)
+		status, err := call[etcd.Status](cmd, "member/list", query)
 		if err != nil {
 			return err
 		}
@@ -77,7 +77,7 @@ func newMemberAction(verb, short, done string) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			who := strings.Join(args, ",")
 			if len(args) == 0 {
-				who = members.All
+				who = etcd.All
 			}
 			return actOnMembers(cmd, verb, who, done)
 		},
@@ -101,7 +101,7 @@ func newMemberPartitionCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			groups, err := call[[][]string](cmd, "member/partition", args)
 			if err == nil {
-				say(cmd, "partitioned: %s", members.JoinGroups(groups, " | "))
+				say(cmd, "partitioned: %s", etcd.JoinGroups(groups, " | "))
 			}
 			return err
 		},
@@ -116,7 +116,7 @@ func newMemberCutCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			groups, err := call[[][]string](cmd, "member/cut", args)
 			if err == nil {
-				say(cmd, "cut: %s", members.JoinGroups(groups, " -> "))
+				say(cmd, "cut: %s", etcd.JoinGroups(groups, " -> "))
 			}
 			return err
 		},

@@ -19,11 +19,11 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/minikubeapi/minikube-api/internal/members"
+	"github.com/minikubeapi/minikube-api/internal/etcd"
 	"github.com/minikubeapi/minikube-api/sim/simtest"
 )
 
-func (s *session) members() (status members.Status) {
+func (s *session) members() (status etcd.Status) {
 	s.t.Helper()
 	if err := json.Unmarshal([]byte(s.expect("member list -o json", 0)), &status); err != nil {
 		s.t.Fatal(err)

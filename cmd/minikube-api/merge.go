@@ -6,15 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/explain"
 	"github.com/minikubeapi/minikube-api/internal/manifest"
-	"github.com/minikubeapi/minikube-api/internal/merge"
 )
 
 func init() { register(groupInspect, newMergeCommand) }
 
 func newMergeCommand() *cobra.Command {
 	var files []string
-	var options merge.Options
+	var options explain.Options
 	command := &cobra.Command{
 		Use:   "merge -f FILE",
 		Short: "Show what kubectl apply would do to each field, and why",
@@ -43,14 +43,14 @@ It changes nothing. The exit status is 1 if the apply would be refused.`,
 		if err != nil {
 			return err
 		}
-		plans, err := merge.Explain(cmd.Context(), config, documents, options)
+		plans, err := explain.Explain(cmd.Context(), config, documents, options)
 		if err != nil {
 			return err
 		}
-		if err := show(plans, merge.Table(plans, options)); err != nil {
+		if err := show(plans, explain.Table(plans, options)); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(plans, func(p merge.Plan) bool { return p.Conflicts > 0 }) {
+		if slices.ContainsFunc(plans, func(p explain.Plan) bool { return p.Conflicts > 0 }) {
 			return exitStatus(1)
 		}
 		return nil

@@ -9,14 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/minikubeapi/minikube-api/internal/hosting"
-	"github.com/minikubeapi/minikube-api/internal/lesson"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/lesson"
 )
 
 func init() { register(groupLearn, newRunCommand) }
 
 func newRunCommand() *cobra.Command {
-	runner := lesson.Runner{Host: hosting.Start}
+	runner := lesson.Runner{Host: host.Start}
 	var junit string
 	var atOnce int
 	var dashboard bool
@@ -70,9 +70,9 @@ A lesson runs shell commands with your rights. Read a file that someone sends yo
 }
 
 // hostWithDashboard returns a hosting.Start that also says where the dashboard is.
-func hostWithDashboard(cmd *cobra.Command) func(context.Context, hosting.Options) (*hosting.Host, error) {
-	return func(ctx context.Context, options hosting.Options) (*hosting.Host, error) {
-		host, err := hosting.Start(ctx, options)
+func hostWithDashboard(cmd *cobra.Command) func(context.Context, host.Options) (*host.Host, error) {
+	return func(ctx context.Context, options host.Options) (*host.Host, error) {
+		host, err := host.Start(ctx, options)
 		if err == nil {
 			say(cmd, "%s", host.Invitation())
 		}

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/minikubeapi/minikube-api/internal/lesson"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/lesson"
 	"github.com/minikubeapi/minikube-api/scenarios"
 )
 

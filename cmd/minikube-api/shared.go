@@ -9,14 +9,14 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/minikubeapi/minikube-api/internal/control"
-	"github.com/minikubeapi/minikube-api/internal/hosting"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host/control"
 	"github.com/minikubeapi/minikube-api/internal/terminal"
 )
 
 // call runs a control action on the running cluster.
 func call[Out any](cmd *cobra.Command, action string, in any) (out Out, err error) {
-	cluster, err := hosting.Find()
+	cluster, err := host.Find()
 	if err != nil {
 		return out, err
 	}
@@ -25,7 +25,7 @@ func call[Out any](cmd *cobra.Command, action string, in any) (out Out, err erro
 
 // adminConfig returns the administrator's way to the running cluster's API.
 func adminConfig() (*rest.Config, error) {
-	cluster, err := hosting.Find()
+	cluster, err := host.Find()
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/minikubeapi/minikube-api/internal/trace"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/trace"
 )
 
 func init() { register(groupInspect, newTraceCommand) }

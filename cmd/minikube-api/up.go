@@ -3,13 +3,13 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/minikubeapi/minikube-api/internal/hosting"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host"
 )
 
 func init() { register(groupCluster, newUpCommand) }
 
 func newUpCommand() *cobra.Command {
-	options := hosting.Options{Findable: true}
+	options := host.Options{Findable: true}
 	command := &cobra.Command{
 		Use:   "up",
 		Short: "Run a cluster until Ctrl-C, and say how to reach it",
@@ -20,7 +20,7 @@ Your own kubeconfig is neither read nor changed. Without --data-dir, nothing is 
   minikube-api up --data-dir ./cluster --listen 127.0.0.1:6443`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			host, err := hosting.Start(cmd.Context(), options)
+			host, err := host.Start(cmd.Context(), options)
 			if err != nil {
 				return err
 			}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/minikubeapi/minikube-api/internal/builtin"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/tools"
 )
 
 func init() { register(groupCluster, newVersionCommand) }
@@ -16,7 +16,7 @@ func newVersionCommand() *cobra.Command {
 		Short: "Print the versions of this program and of what is built into it",
 		Args:  cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
-			versions := builtin.Versions()
+			versions := tools.Versions()
 			say(cmd, "minikube-api %s\nkubectl %s\netcd %s\n%s", versions.Program, versions.Kubectl, versions.Etcd, runtime.Version())
 		},
 	}

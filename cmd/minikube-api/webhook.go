@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/minikubeapi/minikube-api/internal/widgets"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/lesson/widgets"
 )
 
 func init() { register(groupLearn, newWebhookCommand) }

@@ -2,12 +2,16 @@ package apifault
 
 import (
 	"fmt"
+	"log/slog"
 	"slices"
 	"sync"
 )
 
 // Injector holds the faults and the request log of a cluster, for all its API servers. The zero value is ready.
 type Injector struct {
+	// Logger, if any, is told of each fault that is added or removed.
+	Logger *slog.Logger
+
 	mu      sync.Mutex
 	faults  []*Active
 	lastID  int
@@ -45,6 +49,7 @@ func (in *Injector) Add(f Fault) (*Active, error) {
 	in.lastID++
 	a := &Active{ID: in.lastID, Fault: f, injector: in, removed: make(chan struct{})}
 	in.faults = append(in.faults, a)
+	in.narrate(f.Effect(), f.String())
 	for _, w := range in.watches {
 		if a.Watch != "" && w.ended == nil && a.claim(w.request) {
 			w.strike(a)
@@ -89,6 +94,13 @@ func (a *Active) Remove() {
 	if i := slices.Index(in.faults, a); i >= 0 {
 		in.faults = slices.Delete(in.faults, i, i+1)
 		close(a.removed)
+		in.narrate("remove", fmt.Sprint("fault ", a.ID))
+	}
+}
+
+func (in *Injector) narrate(action, target string) {
+	if in.Logger != nil {
+		in.Logger.Debug("fault", "action", action, "target", target)
 	}
 }
 

@@ -18,8 +18,8 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/utils/lru"
 
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -136,7 +136,7 @@ func (a *accounts) checkObjects(ctx context.Context, c *claims) error {
 }
 
 func stillThere[T kinds.Object](ctx context.Context, st *store.Store, namespace string, ref *reference) error {
-	obj, err := live.NewSet[T](st).Find(ctx, namespace, ref.Name)
+	obj, err := decoded.NewSet[T](st).Find(ctx, namespace, ref.Name)
 	if apierrors.IsNotFound(err) {
 		return errInvalidated
 	} else if err != nil {

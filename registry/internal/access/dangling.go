@@ -10,8 +10,8 @@ import (
 	flowcontrolv1 "k8s.io/api/flowcontrol/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -22,7 +22,7 @@ func (g *Guard) Run(ctx context.Context) {
 	for {
 		schemaChanged, levelChanged := g.store.Changed(schemas.Prefix), g.store.Changed(levels.Prefix)
 		var again <-chan time.Time
-		for _, schema := range live.SetOf[*flowcontrolv1.FlowSchema](g.store, schemas).List("") {
+		for _, schema := range decoded.SetOf[*flowcontrolv1.FlowSchema](g.store, schemas).List("") {
 			schema = schema.DeepCopy()
 			found := g.store.Cached(levels.Key("", schema.Spec.PriorityLevelConfiguration.Name)) != nil
 			if markDangling(schema, !found) && g.rewrite(ctx, schemas, schema) != nil {

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"k8s.io/utils/ptr"
 
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/metrics"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
@@ -37,9 +37,9 @@ type route struct {
 
 func newFlows(st *store.Store, m *metrics.Metrics, seats int) *flows {
 	f := &flows{seats: seats, meters: newMeters(m.Registry)}
-	schemas := live.NewSet[*flowcontrolv1.FlowSchema](st)
-	levels := live.NewSet[*flowcontrolv1.PriorityLevelConfiguration](st)
-	f.routes = live.Derive(func() []*route {
+	schemas := decoded.NewSet[*flowcontrolv1.FlowSchema](st)
+	levels := decoded.NewSet[*flowcontrolv1.PriorityLevelConfiguration](st)
+	f.routes = decoded.Derive(func() []*route {
 		// Whatever is done to the stored exempt and catch-all, the administrator must get in and every
 		// request must belong somewhere. So the originals stand behind them.
 		configs := levels.List("")

@@ -15,8 +15,8 @@ import (
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/utils/ptr"
 
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -77,7 +77,7 @@ func (a *accounts) bindPod(ctx context.Context, c *claims, to *authenticationv1.
 	k.Pod = ref
 	if pod.Spec.NodeName != "" {
 		k.Node = &reference{Name: pod.Spec.NodeName}
-		if node, found := live.NewSet[*corev1.Node](a.store).Get("", pod.Spec.NodeName); found {
+		if node, found := decoded.NewSet[*corev1.Node](a.store).Get("", pod.Spec.NodeName); found {
 			k.Node.UID = node.UID
 		}
 	}
@@ -86,7 +86,7 @@ func (a *accounts) bindPod(ctx context.Context, c *claims, to *authenticationv1.
 
 func bound[T kinds.Object](ctx context.Context, st *store.Store, namespace string,
 	to *authenticationv1.BoundObjectReference) (T, *reference, error) {
-	obj, err := live.NewSet[T](st).Find(ctx, namespace, to.Name)
+	obj, err := decoded.NewSet[T](st).Find(ctx, namespace, to.Name)
 	if err != nil {
 		return obj, nil, err
 	}

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/apiserver/pkg/authentication/user"
 
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -22,9 +22,9 @@ import (
 //	              ◄── RoleBinding ─────────► Role or ClusterRole    holds in the binding's namespace
 type policy struct {
 	allowAll     bool
-	roles        live.Set[*rbacv1.Role]
-	clusterRoles live.Set[*rbacv1.ClusterRole]
-	bindings     live.Set[*rbacv1.RoleBinding]
+	roles        decoded.Set[*rbacv1.Role]
+	clusterRoles decoded.Set[*rbacv1.ClusterRole]
+	bindings     decoded.Set[*rbacv1.RoleBinding]
 	// clusterGrants is an index, since every request would otherwise read every ClusterRoleBinding.
 	clusterGrants func() map[holder][]grant
 }
@@ -44,13 +44,13 @@ type holder struct {
 }
 
 func newPolicy(st *store.Store, allowAll bool) *policy {
-	clusterBindings := live.NewSet[*rbacv1.ClusterRoleBinding](st)
+	clusterBindings := decoded.NewSet[*rbacv1.ClusterRoleBinding](st)
 	return &policy{
 		allowAll:     allowAll,
-		roles:        live.NewSet[*rbacv1.Role](st),
-		clusterRoles: live.NewSet[*rbacv1.ClusterRole](st),
-		bindings:     live.NewSet[*rbacv1.RoleBinding](st),
-		clusterGrants: live.Derive(func() map[holder][]grant {
+		roles:        decoded.NewSet[*rbacv1.Role](st),
+		clusterRoles: decoded.NewSet[*rbacv1.ClusterRole](st),
+		bindings:     decoded.NewSet[*rbacv1.RoleBinding](st),
+		clusterGrants: decoded.Derive(func() map[holder][]grant {
 			index := map[holder][]grant{}
 			for _, binding := range clusterBindings.List("") {
 				for _, subject := range binding.Subjects {

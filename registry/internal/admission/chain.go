@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 
-	"github.com/minikubeapi/minikube-api/registry/internal/callout"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/metrics"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
+	"github.com/minikubeapi/minikube-api/registry/internal/webhook"
 )
 
 // Request is one write that awaits admission. The user who asks is in the context.
@@ -36,7 +36,7 @@ type Config struct {
 	Catalog    func() *kinds.Catalog
 	Authorizer authorizer.Authorizer
 	Metrics    *metrics.Metrics
-	Webhooks   *callout.Client
+	Webhooks   *webhook.Client
 }
 
 // A plugin refuses a request by returning an error.

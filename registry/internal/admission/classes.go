@@ -11,14 +11,14 @@ import (
 	storagehelper "k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
 // defaultIngressClass fills in the class of an Ingress that names none.
 func defaultIngressClass(st *store.Store) plugin {
-	classes := live.NewSet[*networkingv1.IngressClass](st)
+	classes := decoded.NewSet[*networkingv1.IngressClass](st)
 	return func(_ context.Context, r *Request) error {
 		if ingress, is := created[*networkingv1.Ingress](r); is && ingress.Spec.IngressClassName == nil {
 			if _, named := ingress.Annotations[networkingv1beta1.AnnotationIngressClass]; !named {
@@ -31,7 +31,7 @@ func defaultIngressClass(st *store.Store) plugin {
 
 // defaultStorageClass fills in the class of a claim that names none. An empty name is a choice: no class.
 func defaultStorageClass(st *store.Store) plugin {
-	classes := live.NewSet[*storagev1.StorageClass](st)
+	classes := decoded.NewSet[*storagev1.StorageClass](st)
 	return func(_ context.Context, r *Request) error {
 		if claim, is := created[*corev1.PersistentVolumeClaim](r); is && !storagehelper.PersistentVolumeClaimHasClass(claim) {
 			claim.Spec.StorageClassName = defaultClass(classes,
@@ -42,7 +42,7 @@ func defaultStorageClass(st *store.Store) plugin {
 }
 
 // defaultClass names the newest class that has one of the annotations, or returns nil.
-func defaultClass[T kinds.Object](classes live.Set[T], annotations ...string) *string {
+func defaultClass[T kinds.Object](classes decoded.Set[T], annotations ...string) *string {
 	var newest kinds.Object
 	for _, class := range classes.List("") {
 		marked := slices.ContainsFunc(annotations, func(key string) bool { return class.GetAnnotations()[key] == "true" })
@@ -72,7 +72,7 @@ func protectStorage(_ context.Context, r *Request) error {
 
 // expandableClaim lets a claim grow only if its class allows that.
 func expandableClaim(st *store.Store) plugin {
-	classes := live.NewSet[*storagev1.StorageClass](st)
+	classes := decoded.NewSet[*storagev1.StorageClass](st)
 	return func(_ context.Context, r *Request) error {
 		claim, _ := r.Object.(*corev1.PersistentVolumeClaim)
 		old, _ := r.Old.(*corev1.PersistentVolumeClaim)

@@ -13,14 +13,14 @@ import (
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	resourcehelper "k8s.io/component-helpers/resource"
 
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
 // defaultResources gives containers the requests and limits that the namespace's LimitRanges have for
 // those who state none, and says so in an annotation.
 func defaultResources(st *store.Store) plugin {
-	ranges := live.NewSet[*corev1.LimitRange](st)
+	ranges := decoded.NewSet[*corev1.LimitRange](st)
 	return func(_ context.Context, r *Request) error {
 		pod, is := created[*corev1.Pod](r)
 		if !is {
@@ -72,7 +72,7 @@ func fill(list *corev1.ResourceList, defaults corev1.ResourceList) string {
 // limitResources holds Pods and claims to the bounds of the namespace's LimitRanges. A Pod that is
 // already there is left alone, unless it is resized.
 func limitResources(st *store.Store) plugin {
-	ranges := live.NewSet[*corev1.LimitRange](st)
+	ranges := decoded.NewSet[*corev1.LimitRange](st)
 	return func(_ context.Context, r *Request) error {
 		var check func(corev1.LimitRangeItem) []error
 		if pod, is := created[*corev1.Pod](r); is || pod != nil && r.Subresource == "resize" {

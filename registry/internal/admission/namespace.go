@@ -9,14 +9,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
 // namespaceLifecycle keeps objects out of a namespace that is missing or is being emptied. To etcd a
 // namespace is only a part of a key, so nothing else would.
 func namespaceLifecycle(st *store.Store) plugin {
-	namespaces := live.NewSet[*corev1.Namespace](st)
+	namespaces := decoded.NewSet[*corev1.Namespace](st)
 	permanent := []string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}
 	return func(ctx context.Context, r *Request) error {
 		if r.Operation == admissionv1.Delete {

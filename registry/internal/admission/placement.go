@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -44,7 +44,7 @@ func defaultTolerations(_ context.Context, r *Request) error {
 
 // applyRuntimeClass gives a Pod the overhead of its RuntimeClass, and sends it to the nodes that have that runtime.
 func applyRuntimeClass(st *store.Store) plugin {
-	classes := live.NewSet[*nodev1.RuntimeClass](st)
+	classes := decoded.NewSet[*nodev1.RuntimeClass](st)
 	return func(ctx context.Context, r *Request) (err error) {
 		pod, is := created[*corev1.Pod](r)
 		if !is {

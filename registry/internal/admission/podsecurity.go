@@ -13,7 +13,7 @@ import (
 	"k8s.io/pod-security-admission/metrics"
 	"k8s.io/pod-security-admission/policy"
 
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -50,7 +50,7 @@ func newPodSecurity(st *store.Store) (*podsecurity.Admission, error) {
 		return nil, err
 	}
 	const anything = string(api.LevelPrivileged)
-	host := podSecurityHost{live.NewSet[*corev1.Namespace](st), live.NewSet[*corev1.Pod](st)}
+	host := podSecurityHost{decoded.NewSet[*corev1.Namespace](st), decoded.NewSet[*corev1.Pod](st)}
 	admission := &podsecurity.Admission{
 		Evaluator: evaluator, NamespaceGetter: host, PodLister: host, Metrics: host,
 		Configuration: &config.PodSecurityConfiguration{Defaults: config.PodSecurityDefaults{
@@ -64,8 +64,8 @@ func newPodSecurity(st *store.Store) (*podsecurity.Admission, error) {
 
 // podSecurityHost is what the library asks of a server. It keeps no metrics.
 type podSecurityHost struct {
-	namespaces live.Set[*corev1.Namespace]
-	pods       live.Set[*corev1.Pod]
+	namespaces decoded.Set[*corev1.Namespace]
+	pods       decoded.Set[*corev1.Pod]
 }
 
 func (h podSecurityHost) GetNamespace(ctx context.Context, name string) (*corev1.Namespace, error) {

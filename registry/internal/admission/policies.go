@@ -22,8 +22,8 @@ import (
 	"k8s.io/apiserver/pkg/warning"
 	"k8s.io/utils/ptr"
 
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -37,11 +37,11 @@ type policies struct {
 }
 
 func newPolicies(c Config) *policies {
-	specs := live.NewSet[*registrationv1.ValidatingAdmissionPolicy](c.Store)
-	bindings := live.NewSet[*registrationv1.ValidatingAdmissionPolicyBinding](c.Store)
+	specs := decoded.NewSet[*registrationv1.ValidatingAdmissionPolicy](c.Store)
+	bindings := decoded.NewSet[*registrationv1.ValidatingAdmissionPolicyBinding](c.Store)
 	p := &policies{
 		matcher: newMatcher(c), store: c.Store, authorizer: c.Authorizer,
-		bound: live.Derive(func() []*boundPolicy { return bind(specs.List(""), bindings.List("")) }, specs, bindings),
+		bound: decoded.Derive(func() []*boundPolicy { return bind(specs.List(""), bindings.List("")) }, specs, bindings),
 		failures: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "apiserver_validating_admission_policy_check_total", Help: "Checks of a policy that failed, by what followed.",
 		}, []string{"policy", "policy_binding", "enforcement_action"}),
@@ -153,7 +153,7 @@ func (p *policies) params(kind *kinds.Kind, ref *registrationv1.ParamRef, namesp
 	case kind.Namespaced && ref.Namespace == "" && namespace == "":
 		return nil, errors.New("cannot use namespaced paramRef in policy binding that matches cluster-scoped resources")
 	}
-	all, namespace := live.SetOf[kinds.Object](p.store, kind), cmp.Or(ref.Namespace, namespace)
+	all, namespace := decoded.SetOf[kinds.Object](p.store, kind), cmp.Or(ref.Namespace, namespace)
 	if ref.Name == "" {
 		selector := selectorOf(ref.Selector)
 		params = slices.DeleteFunc(all.List(namespace), func(obj kinds.Object) bool { return !selector.Matches(labels.Set(obj.GetLabels())) })

@@ -10,12 +10,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
-type priorityClasses = live.Set[*schedulingv1.PriorityClass]
+type priorityClasses = decoded.Set[*schedulingv1.PriorityClass]
 
 // Bootstrap returns the two PriorityClasses that every cluster starts with.
 func Bootstrap() []kinds.Object {
@@ -32,7 +32,7 @@ func Bootstrap() []kinds.Object {
 
 // resolvePriority turns the name of a class into a number, once: a Pod keeps it whatever becomes of the class.
 func resolvePriority(st *store.Store) plugin {
-	classes := live.NewSet[*schedulingv1.PriorityClass](st)
+	classes := decoded.NewSet[*schedulingv1.PriorityClass](st)
 	return func(ctx context.Context, r *Request) error {
 		pod, is := r.Object.(*corev1.Pod)
 		if !is || r.Subresource != "" {
@@ -82,7 +82,7 @@ func defaultPriorityClass(classes priorityClasses) (lowest *schedulingv1.Priorit
 
 // oneDefaultPriority refuses a second class with globalDefault.
 func oneDefaultPriority(st *store.Store) plugin {
-	classes := live.NewSet[*schedulingv1.PriorityClass](st)
+	classes := decoded.NewSet[*schedulingv1.PriorityClass](st)
 	return func(_ context.Context, r *Request) error {
 		if class, is := r.Object.(*schedulingv1.PriorityClass); is && class.GlobalDefault {
 			if other := defaultPriorityClass(classes); other != nil && other.Name != class.Name {

@@ -11,8 +11,8 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/minikubeapi/minikube-api/internal/quota"
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -26,7 +26,7 @@ func (c *Chain) Charge(ctx context.Context, r *Request) ([]store.Op, error) {
 		return nil, nil
 	}
 	var ops []store.Op
-	for _, cached := range live.NewSet[*corev1.ResourceQuota](c.store).List(r.Namespace) {
+	for _, cached := range decoded.NewSet[*corev1.ResourceQuota](c.store).List(r.Namespace) {
 		if err := checkStated(r, cached); err != nil {
 			return nil, err
 		}
@@ -49,7 +49,7 @@ func (c *Chain) charge(ctx context.Context, r *Request, name string) ([]store.Op
 	if entry == nil {
 		return nil, err
 	}
-	obj, err := live.Decode(ctx, kind, entry)
+	obj, err := decoded.Decode(ctx, kind, entry)
 	if err != nil {
 		return nil, err
 	}

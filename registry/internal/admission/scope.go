@@ -12,8 +12,8 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/utils/ptr"
 
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
 )
 
 // A scope is the requests that a webhook, a policy or a binding asks to see.
@@ -48,10 +48,12 @@ func selectorOf(selector *metav1.LabelSelector) labels.Selector {
 // matcher decides whether a request falls in a scope.
 type matcher struct {
 	catalog    func() *kinds.Catalog
-	namespaces live.Set[*corev1.Namespace]
+	namespaces decoded.Set[*corev1.Namespace]
 }
 
-func newMatcher(c Config) matcher { return matcher{c.Catalog, live.NewSet[*corev1.Namespace](c.Store)} }
+func newMatcher(c Config) matcher {
+	return matcher{c.Catalog, decoded.NewSet[*corev1.Namespace](c.Store)}
+}
 
 // match returns the version in which the scope's owner expects to see the request, or nil if it does not.
 func (m matcher) match(ctx context.Context, r *Request, s scope) (*kinds.Kind, error) {

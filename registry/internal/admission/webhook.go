@@ -29,26 +29,26 @@ import (
 	"k8s.io/apiserver/pkg/warning"
 	"k8s.io/utils/ptr"
 
-	"github.com/minikubeapi/minikube-api/registry/internal/callout"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+	"github.com/minikubeapi/minikube-api/registry/internal/webhook"
 )
 
-// webhook is one entry of a configuration.
-type webhook struct {
+// admissionWebhook is one entry of a configuration.
+type admissionWebhook struct {
 	registrationv1.MutatingWebhook
 	mutates    bool
 	scope      scope
 	conditions func() matchconditions.Matcher
 }
 
-func newWebhook(spec registrationv1.MutatingWebhook, mutates bool) *webhook {
+func newWebhook(spec registrationv1.MutatingWebhook, mutates bool) *admissionWebhook {
 	match := registrationv1.MatchResources{
 		NamespaceSelector: spec.NamespaceSelector, ObjectSelector: spec.ObjectSelector, MatchPolicy: spec.MatchPolicy,
 	}
 	for _, rule := range spec.Rules {
 		match.ResourceRules = append(match.ResourceRules, registrationv1.NamedRuleWithOperations{RuleWithOperations: rule})
 	}
-	hook := &webhook{MutatingWebhook: spec, mutates: mutates, scope: newScope(match)}
+	hook := &admissionWebhook{MutatingWebhook: spec, mutates: mutates, scope: newScope(match)}
 	hook.conditions = sync.OnceValue(func() matchconditions.Matcher {
 		compiled := cel.NewConditionCompiler(celEnvironment()).CompileCondition(conditionsOf(spec.MatchConditions),
 			cel.OptionalVariableDeclarations{HasAuthorizer: true}, environment.StoredExpressions)
@@ -65,15 +65,15 @@ func conditionsOf(conditions []registrationv1.MatchCondition) (expressions []cel
 }
 
 // label is the webhook's type in metrics.
-func (h *webhook) label() string {
+func (h *admissionWebhook) label() string {
 	if h.mutates {
 		return "admit"
 	}
 	return "validating"
 }
 
-func (h *webhook) endpoint() callout.Endpoint {
-	to := callout.Endpoint{URL: ptr.Deref(h.ClientConfig.URL, ""), CABundle: h.ClientConfig.CABundle}
+func (h *admissionWebhook) endpoint() webhook.Endpoint {
+	to := webhook.Endpoint{URL: ptr.Deref(h.ClientConfig.URL, ""), CABundle: h.ClientConfig.CABundle}
 	if service := h.ClientConfig.Service; service != nil {
 		to.Namespace, to.Service, to.Path = service.Namespace, service.Name, ptr.Deref(service.Path, "")
 	}
@@ -82,14 +82,14 @@ func (h *webhook) endpoint() callout.Endpoint {
 
 // call is one request, about to be shown to one webhook.
 type call struct {
-	hook    *webhook
+	hook    *admissionWebhook
 	request *Request
 	version *kinds.Kind
 	view    *apiadmission.VersionedAttributes
 }
 
 // prepare returns nil if the webhook does not want to see the request.
-func (w *webhooks) prepare(ctx context.Context, r *Request, hook *webhook) (*call, error) {
+func (w *webhooks) prepare(ctx context.Context, r *Request, hook *admissionWebhook) (*call, error) {
 	version, err := w.match(ctx, r, hook.scope)
 	if version == nil {
 		return nil, err

@@ -11,16 +11,16 @@ import (
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"k8s.io/utils/ptr"
 
-	"github.com/minikubeapi/minikube-api/registry/internal/callout"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
+	"github.com/minikubeapi/minikube-api/registry/internal/webhook"
 )
 
 // webhooks are the plugins that users write: servers to which a write is shown before it is stored.
 type webhooks struct {
 	matcher
-	client               *callout.Client
+	client               *webhook.Client
 	authorizer           authorizer.Authorizer
-	mutating, validating func() []*webhook // in order of their configurations' names
+	mutating, validating func() []*admissionWebhook // in order of their configurations' names
 
 	latency    *prometheus.HistogramVec
 	failedOpen *prometheus.CounterVec
@@ -38,8 +38,8 @@ func newWebhooks(c Config) *webhooks {
 	}
 	c.Metrics.Registry.MustRegister(w.latency, w.failedOpen)
 
-	mutating := live.NewSet[*registrationv1.MutatingWebhookConfiguration](c.Store)
-	w.mutating = live.Derive(func() (hooks []*webhook) {
+	mutating := decoded.NewSet[*registrationv1.MutatingWebhookConfiguration](c.Store)
+	w.mutating = decoded.Derive(func() (hooks []*admissionWebhook) {
 		for _, configuration := range mutating.List("") {
 			for _, spec := range configuration.Webhooks {
 				hooks = append(hooks, newWebhook(spec, true))
@@ -47,8 +47,8 @@ func newWebhooks(c Config) *webhooks {
 		}
 		return hooks
 	}, mutating)
-	validating := live.NewSet[*registrationv1.ValidatingWebhookConfiguration](c.Store)
-	w.validating = live.Derive(func() (hooks []*webhook) {
+	validating := decoded.NewSet[*registrationv1.ValidatingWebhookConfiguration](c.Store)
+	w.validating = decoded.Derive(func() (hooks []*admissionWebhook) {
 		for _, configuration := range validating.List("") {
 			for _, spec := range configuration.Webhooks {
 				hooks = append(hooks, newWebhook(asMutating(spec), false))
@@ -81,7 +81,7 @@ func (w *webhooks) mutateAfter(builtin ...plugin) plugin {
 		if err := run(ctx, builtin, r); err != nil || len(hooks) == 0 || exempt(r) {
 			return err
 		}
-		rounds := reinvocation{saw: map[*webhook]int{}}
+		rounds := reinvocation{saw: map[*admissionWebhook]int{}}
 		if err := w.round(ctx, r, hooks, &rounds); err != nil || rounds.changes == 0 {
 			return err
 		}
@@ -101,10 +101,10 @@ func (w *webhooks) mutateAfter(builtin ...plugin) plugin {
 type reinvocation struct {
 	second  bool
 	changes int
-	saw     map[*webhook]int
+	saw     map[*admissionWebhook]int
 }
 
-func (w *webhooks) round(ctx context.Context, r *Request, hooks []*webhook, rounds *reinvocation) error {
+func (w *webhooks) round(ctx context.Context, r *Request, hooks []*admissionWebhook, rounds *reinvocation) error {
 	for _, hook := range hooks {
 		saw, called := rounds.saw[hook]
 		again := ptr.Deref(hook.ReinvocationPolicy, "") == registrationv1.IfNeededReinvocationPolicy

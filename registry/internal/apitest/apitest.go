@@ -17,8 +17,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
-	"github.com/minikubeapi/minikube-api/internal/members/memberstest"
 	"github.com/minikubeapi/minikube-api/internal/serving"
+	"github.com/minikubeapi/minikube-api/internal/testing/etcdtest"
 	"github.com/minikubeapi/minikube-api/registry"
 )
 
@@ -37,7 +37,7 @@ type Server struct {
 func New(t testing.TB, c registry.Config) *Server {
 	t.Helper()
 	if c.Etcd == nil {
-		c.Etcd = memberstest.New(t, 1).Client()
+		c.Etcd = etcdtest.New(t, 1).Client()
 	}
 	if c.ServiceAccountKey == nil {
 		c.ServiceAccountKey = serving.NewKey()

@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
 	"github.com/minikubeapi/minikube-api/registry/internal/respond"
 )
 
@@ -53,7 +53,7 @@ func (o *output) success(w http.ResponseWriter, code int, status *metav1.Status)
 }
 
 // appendItem encodes an item. In its own shape that is only a copy of bytes which all readers share.
-func (o *output) appendItem(buf []byte, item *live.Item) ([]byte, error) {
+func (o *output) appendItem(buf []byte, item *decoded.Item) ([]byte, error) {
 	switch {
 	case o.As.Kind == respond.AsMetadata:
 		return o.appendObject(buf, item.Metadata())

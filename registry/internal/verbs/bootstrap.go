@@ -13,8 +13,8 @@ import (
 
 	"github.com/minikubeapi/minikube-api/registry/internal/access"
 	"github.com/minikubeapi/minikube-api/registry/internal/admission"
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -42,7 +42,7 @@ func (v *Verbs) Bootstrap(ctx context.Context) error {
 		maps.Copy(claims, claimsOf(obj))
 	}
 	// A real cluster's Services, restored from its snapshot, hold addresses that we have no claims for.
-	for _, service := range live.NewSet[*corev1.Service](v.Store).List("") {
+	for _, service := range decoded.NewSet[*corev1.Service](v.Store).List("") {
 		maps.Copy(claims, claimsOf(service))
 	}
 	for key, value := range claims {

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/admission"
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -61,7 +61,7 @@ func (v *Verbs) attempt(ctx context.Context, t Target, current *store.Entry, pla
 	var old kinds.Object
 	if current != nil {
 		var err error
-		if old, err = live.Decode(ctx, t.Kind, current); err != nil {
+		if old, err = decoded.Decode(ctx, t.Kind, current); err != nil {
 			return Result{}, err
 		}
 	}
@@ -98,7 +98,7 @@ func (v *Verbs) commit(ctx context.Context, c *change, current *store.Entry) (re
 	}
 	if c.Kind.Custom && !c.remove {
 		// The storage version may hold less than was sent, and the answer should not pretend otherwise.
-		if stored, err := live.Decode(ctx, c.Kind, &store.Entry{Key: op.Key, Value: op.Value}); err == nil {
+		if stored, err := decoded.Decode(ctx, c.Kind, &store.Entry{Key: op.Key, Value: op.Value}); err == nil {
 			result.Object = stored
 		}
 	}

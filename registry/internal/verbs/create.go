@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/apiserver/pkg/storage/names"
 
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -81,7 +81,7 @@ func (v *Verbs) planCreate(ctx context.Context, w *Write, obj kinds.Object) (*ch
 
 func alreadyExists(ctx context.Context, t Target, existing *store.Entry) error {
 	taken := apierrors.NewAlreadyExists(t.Kind.GroupResource(), t.Name)
-	if obj, err := live.Decode(ctx, t.Kind, existing); err == nil && obj.GetDeletionTimestamp() != nil {
+	if obj, err := decoded.Decode(ctx, t.Kind, existing); err == nil && obj.GetDeletionTimestamp() != nil {
 		taken.ErrStatus.Message = "object is being deleted: " + taken.ErrStatus.Message
 	}
 	return taken

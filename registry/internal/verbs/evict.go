@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
 	"github.com/minikubeapi/minikube-api/registry/internal/respond"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
@@ -53,7 +53,7 @@ func (v *Verbs) spendBudget(ctx context.Context, pod *corev1.Pod) ([]store.Op, e
 	if finished(pod) || pod.Status.Phase == corev1.PodPending || pod.DeletionTimestamp != nil {
 		return nil, nil
 	}
-	budgets := slices.DeleteFunc(live.NewSet[*policyv1.PodDisruptionBudget](v.Store).List(pod.Namespace), func(b *policyv1.PodDisruptionBudget) bool {
+	budgets := slices.DeleteFunc(decoded.NewSet[*policyv1.PodDisruptionBudget](v.Store).List(pod.Namespace), func(b *policyv1.PodDisruptionBudget) bool {
 		selector, err := metav1.LabelSelectorAsSelector(b.Spec.Selector)
 		return err != nil || !selector.Matches(labels.Set(pod.Labels))
 	})

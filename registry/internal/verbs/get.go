@@ -9,14 +9,14 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
 // Get returns an object. With no resourceVersion it is the latest, which takes a quorum to know. With one it is
 // whatever the cache holds, provided that the cache is no older than that; so "0" always gets an answer.
-func (v *Verbs) Get(ctx context.Context, t Target, resourceVersion string) (item *live.Item, err error) {
+func (v *Verbs) Get(ctx context.Context, t Target, resourceVersion string) (item *decoded.Item, err error) {
 	var entry *store.Entry
 	if resourceVersion == "" {
 		entry, err = v.Store.Get(ctx, t.key())
@@ -29,7 +29,7 @@ func (v *Verbs) Get(ctx context.Context, t Target, resourceVersion string) (item
 	case entry == nil:
 		return nil, t.notFound()
 	}
-	return live.Read(ctx, t.Kind, entry)
+	return decoded.Read(ctx, t.Kind, entry)
 }
 
 // GetScale returns an object's Scale.

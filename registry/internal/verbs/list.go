@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -22,7 +22,7 @@ const scanSize = 500
 // List is objects in order of key, all as of one revision. A watch from there misses nothing and repeats nothing.
 type List struct {
 	metav1.ListMeta
-	Items []*live.Item
+	Items []*decoded.Item
 }
 
 // A cursor is what a continue token holds. The server remembers nothing between pages: it reads on from a key,

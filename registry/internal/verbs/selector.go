@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -73,14 +73,14 @@ func (s *selector) wantsKey(key string) bool {
 }
 
 // choose returns those of the entries that match.
-func (s *selector) choose(ctx context.Context, entries ...*store.Entry) ([]*live.Item, error) {
+func (s *selector) choose(ctx context.Context, entries ...*store.Entry) ([]*decoded.Item, error) {
 	wanted := make([]*store.Entry, 0, len(entries))
 	for _, entry := range entries {
 		if s.wantsKey(entry.Key) {
 			wanted = append(wanted, entry)
 		}
 	}
-	items, err := live.ReadAll(ctx, s.kind, wanted)
+	items, err := decoded.ReadAll(ctx, s.kind, wanted)
 	chosen := items[:0]
 	for _, item := range items {
 		if (s.byLabels == nil || s.byLabels.Matches(item.Labels())) && (len(s.byField) == 0 || satisfies(item.Fields(), s.byField)) {

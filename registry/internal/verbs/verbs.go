@@ -9,7 +9,7 @@ import (
 
 	"github.com/minikubeapi/minikube-api/registry/internal/access"
 	"github.com/minikubeapi/minikube-api/registry/internal/admission"
-	"github.com/minikubeapi/minikube-api/registry/internal/custom"
+	"github.com/minikubeapi/minikube-api/registry/internal/crd"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
@@ -19,7 +19,7 @@ type Verbs struct {
 	Store       *store.Store
 	Admission   *admission.Chain
 	Guard       *access.Guard
-	Definitions *custom.Definitions
+	Definitions *crd.Definitions
 	ServiceCIDR netip.Prefix
 }
 

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/utils/ptr"
 
-	"github.com/minikubeapi/minikube-api/registry/internal/live"
+	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -23,7 +23,7 @@ const (
 // Event is one step of a watch. A bookmark has no item: it says that nothing was missed up to a revision.
 type Event struct {
 	Type     watch.EventType
-	Item     *live.Item
+	Item     *decoded.Item
 	Revision int64
 	// EndsInitial marks the bookmark after the objects that existed when the watch began.
 	EndsInitial bool
@@ -191,7 +191,7 @@ func (w *Watch) translate(ctx context.Context, change store.Event) (Event, error
 	return Event{Type: watch.Deleted, Item: gone}, err
 }
 
-func (w *Watch) match(ctx context.Context, entry *store.Entry) (*live.Item, error) {
+func (w *Watch) match(ctx context.Context, entry *store.Entry) (*decoded.Item, error) {
 	items, err := w.selector.choose(ctx, entry)
 	if len(items) == 0 {
 		return nil, err

@@ -1,0 +1,226 @@
+package etcd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+)
+
+// Config describes a cluster. The zero value is three members that leave nothing behind.
+type Config struct {
+	Members       int           // 1, 3 or 5; by default as many as DataDir has, or else 3
+	DataDir       string        // keeps the data, synced to disk, for a later Start
+	NoSync        bool          // writes to DataDir outlive the program, but not a power cut
+	Restore       string        // a snapshot file to begin from
+	Program       string        // if set, each member is a child process: this program, run under the name ChildProgram
+	ClientAddress string        // host:port where the first member serves clients; by default a free loopback port
+	Heartbeat     time.Duration // 100 ms by default, or a tenth of Election
+	Election      time.Duration // ten heartbeats by default
+	QuotaBytes    int64         // the size at which the database refuses writes; 2 GiB by default
+	Logger        *slog.Logger
+}
+
+// patience limits every wait on etcd, so that a senseless request ends in an error.
+const patience = 30 * time.Second
+
+var errClosed = errors.New("the etcd cluster is closed")
+
+func (c Config) complete() (Config, error) {
+	c.Heartbeat = cmp.Or(c.Heartbeat, c.Election/10, 100*time.Millisecond)
+	c.Election = cmp.Or(c.Election, 10*c.Heartbeat)
+	c.QuotaBytes = cmp.Or(c.QuotaBytes, 2<<30)
+	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
+	switch {
+	case c.Heartbeat < time.Millisecond:
+		return c, fmt.Errorf("the heartbeat is %v, and must be at least 1ms", c.Heartbeat)
+	case c.Election < 5*c.Heartbeat || c.Election > 50*time.Second:
+		return c, fmt.Errorf("the election timeout is %v, and must be between five heartbeats (%v) and 50s", c.Election, 5*c.Heartbeat)
+	case c.QuotaBytes < 0 || c.QuotaBytes > 64<<30:
+		return c, fmt.Errorf("the storage quota is %d bytes, and must be between 1 byte and 64 GiB", c.QuotaBytes)
+	}
+	return c, nil
+}
+
+// Cluster is a running etcd cluster. Its methods may be called at any time, in any order.
+type Cluster struct {
+	config  Config
+	dir     *directory
+	network network
+	client  *clientv3.Client
+	roster  atomic.Pointer[[]*member] // in order of name; replaced, never edited
+
+	steering sync.Mutex
+	reign    atomic.Pointer[reign]
+
+	turn    chan struct{}   // held by whoever is changing the cluster
+	alive   context.Context // ends when Close begins
+	end     context.CancelFunc
+	running sync.WaitGroup
+}
+
+// Start returns a cluster that has a leader. The context limits only the start.
+func Start(ctx context.Context, config Config) (*Cluster, error) {
+	config, err := config.complete()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := openDirectory(config.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{config: config, dir: dir, turn: make(chan struct{}, 1)}
+	c.alive, c.end = context.WithCancel(context.Background())
+	c.roster.Store(new([]*member))
+	c.reign.Store(newReign(nil, 0))
+	c.client = c.newClient()
+	if err := c.change(ctx, c.boot); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+func (c *Cluster) boot(ctx context.Context) error {
+	records, err := c.dir.plan(c.config)
+	if err != nil {
+		return err
+	}
+	records[0].Client = cmp.Or(c.config.ClientAddress, records[0].Client)
+	for _, record := range records {
+		if _, err := c.enrol(record); err != nil {
+			return err
+		}
+	}
+	if c.config.Restore != "" {
+		if err := c.restore(c.config.Restore); err != nil {
+			return err
+		}
+	}
+	moved, err := c.rewriteAddresses(records)
+	if err != nil {
+		return err
+	}
+	if err := c.save(); err != nil {
+		return err
+	}
+	if err := c.launchAll(ctx); err != nil {
+		return err
+	}
+	if err := c.elect(ctx); err != nil {
+		return err
+	}
+	return errors.Join(c.announceAddresses(ctx, moved), c.save())
+}
+
+// launchAll starts the members side by side. A cluster that has run before may do without a minority.
+func (c *Cluster) launchAll(ctx context.Context) error {
+	all := c.members()
+	failures := make([]error, len(all))
+	var launches sync.WaitGroup
+	for i, m := range all {
+		launches.Go(func() { failures[i] = c.launch(ctx, m) })
+	}
+	launches.Wait()
+	if c.dir.reopened() && len(c.those(running)) >= majority(len(all)) {
+		return nil
+	}
+	return errors.Join(failures...)
+}
+
+// elect spares a starting cluster the election timeout, by having the member with the best log stand at once.
+func (c *Cluster) elect(ctx context.Context) error {
+	var best view
+	var candidate engine
+	for _, m := range c.members() {
+		if life := m.life.Load(); life != nil {
+			if view, err := life.inspect(ctx, 0); err == nil && (candidate == nil || view.newerThan(best)) {
+				best, candidate = view, life.engine
+			}
+		}
+	}
+	if candidate != nil {
+		candidate.campaign(ctx)
+	}
+	if _, err := c.awaitReign(ctx); err != nil {
+		return fmt.Errorf("etcd elected no leader: %w", err)
+	}
+	return nil
+}
+
+// change runs one change to the cluster at a time, for a limited time.
+func (c *Cluster) change(ctx context.Context, do func(context.Context) error) error {
+	select {
+	case c.turn <- struct{}{}:
+		defer func() { <-c.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if c.alive.Err() != nil {
+		return errClosed
+	}
+	ctx, release := tied(ctx, c.alive)
+	defer release()
+	ctx, cancel := context.WithTimeout(ctx, patience+5*c.config.Election)
+	defer cancel()
+	return do(ctx)
+}
+
+// Close stops every member, and removes their data unless there is a DataDir.
+func (c *Cluster) Close() error {
+	c.end()
+	c.turn <- struct{}{}
+	defer func() { <-c.turn }()
+	_ = c.client.Close() // It reports only that its context has ended.
+	var stops sync.WaitGroup
+	for _, m := range c.members() {
+		stops.Go(func() { c.dismiss(m) })
+	}
+	stops.Wait()
+	c.running.Wait()
+	for _, m := range c.members() {
+		forgetMetrics(m)
+	}
+	return c.dir.close()
+}
+
+// Endpoints returns the members' client URLs, for etcdctl: first those that are running.
+func (c *Cluster) Endpoints() []string {
+	var urls []string
+	for _, m := range append(c.those(running), c.those(func(m *member) bool { return !running(m) })...) {
+		urls = append(urls, m.clientPort.url())
+	}
+	return urls
+}
+
+func (c *Cluster) members() []*member { return *c.roster.Load() }
+
+// those returns the members that pass a test.
+func (c *Cluster) those(test func(*member) bool) []*member {
+	return slices.DeleteFunc(slices.Clone(c.members()), func(m *member) bool { return !test(m) })
+}
+
+func majority(voters int) int { return voters/2 + 1 }
+
+// tied returns a context that also ends when another does.
+func tied(ctx, other context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	untie := context.AfterFunc(other, cancel)
+	return ctx, func() { untie(); cancel() }
+}
+
+// sleep reports whether the time passed before the context ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,20 @@
+// Package etcd runs a real etcd cluster inside this program, on a network that can be broken.
+//
+// etcd keeps the same log on every member. The leader appends a change, sends it to the others, and
+// calls it committed once a majority holds it. Any two majorities share a member, so a committed
+// change outlives every minority, and a minority on its own can decide nothing.
+//
+//	Client ──► the leader's engine, by a function call
+//
+//	etcdctl ──► client port ───────────► ┌────────┐
+//	                                     │ engine │ one run of etcd: goroutines, or a child process
+//	a peer ───► peer port ──► gate ────► └────────┘
+//	                          cuts and delays
+//
+// A member is a name, a directory and two ports, and it keeps them while engines come and go. The
+// ports belong to the cluster and not to etcd, so nothing can take one while its member is down, and
+// every Raft message passes a gate where a fault can stop it.
+//
+// Its counterpart is the etcd that kubeadm runs on each control-plane machine. TLS, the JSON gateway
+// and faults of the disk are left out.
+package etcd

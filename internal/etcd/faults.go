@@ -1,0 +1,87 @@
+package etcd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Kill crashes members, and returns their names. Like every fault it takes a name, Leader, Follower
+// or All, or several of those with commas between.
+func (c *Cluster) Kill(ctx context.Context, who string) ([]string, error) {
+	return c.each(ctx, "kill", who, up, func(ctx context.Context, m *member) error {
+		m.observe(ctx, maxTail)
+		c.kill(m)
+		return nil
+	})
+}
+
+// Start brings stopped members back, on their old data and addresses. They catch up in their own time.
+func (c *Cluster) Start(ctx context.Context, who string) ([]string, error) {
+	return c.each(ctx, "start", who, down, c.launch)
+}
+
+// Pause freezes members. Their clients are kept waiting, and their peers hear nothing.
+func (c *Cluster) Pause(ctx context.Context, who string) ([]string, error) {
+	return c.each(ctx, "pause", who, running, func(ctx context.Context, m *member) error {
+		m.observe(ctx, maxTail)
+		c.freeze(m, true)
+		return nil
+	})
+}
+
+// Resume wakes paused members, which do not know that time has passed.
+func (c *Cluster) Resume(ctx context.Context, who string) ([]string, error) {
+	frozen := func(m *member) bool { return up(m) && !m.observe(ctx, 0) }
+	return c.each(ctx, "resume", who, frozen, func(_ context.Context, m *member) error {
+		c.freeze(m, false)
+		return nil
+	})
+}
+
+func (c *Cluster) freeze(m *member, frozen bool) {
+	if life := m.life.Load(); life != nil {
+		life.paused.Store(frozen)
+		life.freeze(frozen)
+		c.steer()
+		c.network.wake()
+	}
+}
+
+// each acts on the chosen members. All passes over those that do not fit; to name one is an error.
+func (c *Cluster) each(ctx context.Context, action, who string, fits func(*member) bool, act func(context.Context, *member) error) (done []string, err error) {
+	err = c.change(ctx, func(ctx context.Context) error {
+		chosen, err := c.choose(ctx, c.recall(action, who), nil)
+		if err != nil {
+			return err
+		}
+		unfit := func(m *member) bool { return !fits(m) }
+		if who == All {
+			chosen = slices.DeleteFunc(slices.Clone(chosen), unfit)
+		} else if i := slices.IndexFunc(chosen, unfit); i >= 0 {
+			described, _ := c.describe(ctx, chosen[i], 0)
+			return fmt.Errorf("cannot %s %s: it is %s", action, described.Name, described.State)
+		}
+		var failures error
+		leader := c.leader()
+		for _, m := range chosen {
+			if err := act(ctx, m); err != nil {
+				failures = errors.Join(failures, err)
+			} else {
+				done = append(done, m.name)
+				m.remember(action, m == leader)
+			}
+		}
+		c.narrate(action, done)
+		return failures
+	})
+	return done, err
+}
+
+func (c *Cluster) narrate(action string, targets []string) {
+	if len(targets) > 0 {
+		c.config.Logger.Debug("fault", "action", action, "target", strings.Join(targets, ","))
+	}
+}

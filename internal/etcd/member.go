@@ -1,0 +1,194 @@
+package etcd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
+	"go.etcd.io/etcd/server/v3/storage/datadir"
+	"go.etcd.io/etcd/server/v3/storage/wal"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+)
+
+// An engine is one run of etcd on a member's directory.
+type engine interface {
+	// run returns, with the reason, when etcd ends. It calls changed when the leader has changed.
+	run(changed func()) error
+	// leading returns the term in which the member believes that it leads, or 0. It is cheap.
+	leading() uint64
+	inspect(ctx context.Context, tail int) (view, error)
+	campaign(ctx context.Context)
+	freeze(frozen bool)
+	// stop is a crash: no leadership is handed over, and no client is told. It may be called again.
+	stop()
+	servePeer(http.ResponseWriter, *http.Request)
+	serveClient(http.ResponseWriter, *http.Request)
+	// shortcuts returns ways to etcd that are faster than the given connection, if there are any.
+	shortcuts(*grpc.ClientConn) (pb.KVClient, pb.WatchClient)
+}
+
+// A member outlives its engines.
+type member struct {
+	name                 string
+	dir                  string
+	peerPort, clientPort *port
+	id                   atomic.Uint64 // etcd's name for it; 0 until it has first run
+	life                 atomic.Pointer[life]
+	failure              atomic.Pointer[error] // why it is down, if nobody asked for that
+	lastSeen             atomic.Pointer[view]
+	latest               *life             // kept so that the next engine can wait for this one's end
+	joining              map[string]string // its first peers, if it was added later
+	struck               map[string]string // for each repair that it awaits, its role when the fault came
+}
+
+// A life is an engine, from its start to its end.
+type life struct {
+	engine
+	member *member
+	conn   *grpc.ClientConn
+	kv     pb.KVClient
+	watch  pb.WatchClient
+	paused atomic.Bool
+	alive  context.Context
+	end    context.CancelFunc
+	over   chan struct{}
+}
+
+func anyMember(*member) bool { return true }
+func up(m *member) bool      { return m.life.Load() != nil }
+func down(m *member) bool    { return !up(m) }
+func paused(m *member) bool  { life := m.life.Load(); return life != nil && life.paused.Load() }
+func running(m *member) bool {
+	life := m.life.Load()
+	return life != nil && !life.paused.Load()
+}
+
+// enrol gives a member its ports, the ones that it had before if they are free.
+func (c *Cluster) enrol(record record) (m *member, err error) {
+	m = &member{name: record.Name, dir: c.dir.of(record.Name), struck: map[string]string{}}
+	m.id.Store(record.ID)
+	m.clientPort, err = listen(record.Client, 0, c.clientGate(m))
+	if err != nil {
+		return nil, err
+	}
+	if want := c.config.ClientAddress; want != "" && record.Client == want && m.clientPort.refusal != nil {
+		m.clientPort.close()
+		return nil, m.clientPort.refusal
+	}
+	// etcd never closes some of its idle connections to peers, which would pile up over restarts.
+	if m.peerPort, err = listen(record.Peer, time.Second, c.peerGate(m)); err != nil {
+		m.clientPort.close()
+		return nil, err
+	}
+	m.peerPort.admit(true)
+	roster := append(slices.Clone(c.members()), m)
+	slices.SortFunc(roster, func(a, b *member) int { return strings.Compare(a.name, b.name) })
+	c.roster.Store(&roster)
+	return m, nil
+}
+
+// dismiss stops a member and gives up its ports.
+func (c *Cluster) dismiss(m *member) {
+	m.peerPort.admit(false)
+	c.kill(m)
+	m.peerPort.close()
+	m.clientPort.close()
+}
+
+// launch starts an engine for a member that has none.
+func (c *Cluster) launch(ctx context.Context, m *member) error {
+	c.kill(m) // An engine that ended by itself may still hold the directory.
+	engine, id, err := c.newEngine(ctx, m)
+	if err != nil {
+		err = fmt.Errorf("%s did not start: %w", m.name, err)
+		m.failure.Store(&err)
+		return err
+	}
+	// The connection is made on first use, and only for what has no shortcut.
+	conn, err := grpc.NewClient("passthrough:///"+m.clientPort.address(), grpc.WithNoProxy(),
+		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(1<<31-1)))
+	if err != nil {
+		engine.stop()
+		return err
+	}
+	life := &life{engine: engine, member: m, conn: conn, over: make(chan struct{})}
+	life.kv, life.watch = engine.shortcuts(conn)
+	life.alive, life.end = context.WithCancel(context.Background())
+	m.id.Store(id)
+	m.failure.Store(nil)
+	m.latest = life
+	m.clientPort.admit(true)
+	m.life.Store(life)
+	c.network.wake()
+	c.running.Go(func() {
+		defer close(life.over)
+		c.retire(life, life.run(c.steer))
+	})
+	return nil
+}
+
+func (c *Cluster) newEngine(ctx context.Context, m *member) (engine, uint64, error) {
+	// A member that has forgotten its log and its votes would break the promises that it made.
+	if m.id.Load() != 0 && !wal.Exist(datadir.ToWALDir(m.dir)) {
+		return nil, 0, errors.New("its data is gone from " + m.dir + ", so it must be replaced")
+	}
+	settings := settings{
+		Name: m.name, Dir: m.dir, ClientURL: m.clientPort.url(), PeerURL: m.peerPort.url(),
+		Peers: m.joining, Addresses: map[uint64]string{}, Join: m.joining != nil, Sync: c.config.DataDir != "" && !c.config.NoSync,
+		Heartbeat: c.config.Heartbeat, Election: c.config.Election, QuotaBytes: c.config.QuotaBytes,
+	}
+	if !settings.Join {
+		settings.Peers = c.peerURLs()
+	}
+	for _, peer := range c.members() {
+		settings.Addresses[peer.id.Load()] = peer.peerPort.url()
+	}
+	if c.config.Program != "" {
+		return startProcess(ctx, c.config.Program, settings)
+	}
+	return startServer(settings)
+}
+
+func (c *Cluster) peerURLs() map[string]string {
+	urls := map[string]string{}
+	for _, m := range c.members() {
+		urls[m.name] = m.peerPort.url()
+	}
+	return urls
+}
+
+// kill returns when the member's engine has let go of everything.
+func (c *Cluster) kill(m *member) {
+	if life := m.latest; life != nil {
+		c.retire(life, nil)
+		<-life.over
+		m.latest = nil
+	}
+}
+
+// retire ends a life, whether we killed the engine or it died. Clients lose it before etcd stops,
+// since a read that reaches a stopped etcd panics.
+func (c *Cluster) retire(life *life, failure error) {
+	m := life.member
+	if failure != nil && m.life.Load() == life {
+		m.failure.Store(&failure) // First, so that nobody sees it stopped and without a reason.
+	}
+	if m.life.CompareAndSwap(life, nil) {
+		m.clientPort.admit(false)
+		m.peerPort.hangUp()
+		life.end()
+		c.steer()
+		_ = life.conn.Close()
+		if failure != nil {
+			c.config.Logger.Debug("fault", "action", "died", "target", m.name, "error", failure)
+		}
+	}
+	life.stop()
+}

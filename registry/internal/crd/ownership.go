@@ -1,0 +1,86 @@
+package crd
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/managedfields"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+)
+
+// typeConverter tells apply which lists merge by key, which as sets, and which are replaced whole.
+func (r *resource) typeConverter() (managedfields.TypeConverter, error) {
+	schemas := map[string]*spec.Schema{}
+	for _, v := range r.versions {
+		document, err := v.kind.OpenAPI()
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(schemas, document.Components.Schemas)
+	}
+	return managedfields.NewTypeConverter(schemas, r.crd.Spec.PreserveUnknownFields)
+}
+
+// fieldManager returns the manager of a subresource, or with "" of the object. In the versions that have
+// a status subresource, it never takes ownership of the fields that it ignores.
+func (v *version) fieldManager(subresource string, ignores ...string) func() (*managedfields.FieldManager, error) {
+	return sync.OnceValues(func() (*managedfields.FieldManager, error) {
+		types, err := v.resource.types()
+		if err != nil {
+			return nil, err
+		}
+		ignored := fieldpath.NewSet()
+		for _, name := range ignores {
+			ignored.Insert(fieldpath.MakePathOrDie(name))
+		}
+		filters := map[fieldpath.APIVersion]fieldpath.Filter{}
+		for _, other := range v.resource.versions {
+			if other.hasStatus() {
+				filters[fieldpath.APIVersion(other.apiVersion())] = fieldpath.NewExcludeSetFilter(ignored)
+			}
+		}
+		s := scheme{v}
+		return managedfields.NewDefaultCRDFieldManager(types, s, s, s, v.gvk, v.gvk.GroupVersion(), subresource, filters)
+	})
+}
+
+// scheme stands in for the runtime.Scheme that a field manager expects. Each owner's fields are recorded
+// in the version that it wrote, so comparing them takes conversions.
+type scheme struct{ version *version }
+
+func (s scheme) New(schema.GroupVersionKind) (runtime.Object, error) { return s.version.New(), nil }
+
+func (s scheme) Default(obj runtime.Object) { s.version.Default(obj.(kinds.Object)) }
+
+func (s scheme) ConvertToVersion(in runtime.Object, target runtime.GroupVersioner) (runtime.Object, error) {
+	from := in.GetObjectKind().GroupVersionKind()
+	gvk, _ := target.KindForGroupVersionKinds([]schema.GroupVersionKind{from})
+	to := s.version.resource.version(gvk.GroupVersion().String())
+	switch {
+	case to == nil:
+		// This error makes the field manager forget the owners who used a version that is gone.
+		return nil, runtime.NewNotRegisteredGVKErrForTarget("custom kinds", from, target)
+	case gvk == from:
+		return in, nil
+	case content(in)["metadata"] == nil: // The blank that a create is compared with is no business of a webhook.
+		return to.New(), nil
+	}
+	converted, err := to.Convert(context.Background(), []kinds.Object{in.DeepCopyObject().(kinds.Object)})
+	if err != nil {
+		return nil, err
+	}
+	return converted[0], nil
+}
+
+func (scheme) Convert(_, _, _ any) error { return errors.ErrUnsupported }
+
+func (scheme) ConvertFieldLabel(schema.GroupVersionKind, string, string) (string, string, error) {
+	return "", "", errors.ErrUnsupported
+}
