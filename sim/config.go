@@ -26,6 +26,8 @@ type Config struct {
 	Nodes int
 	// Controllers names those to run, out of reconcile.Names. Nil runs all of them, and []string{} none.
 	Controllers []string
+	// Profile is [Quick], which is the default, or [Realistic].
+	Profile Profile
 
 	// Listen is the API's address, as host:port. It is a free loopback port by default.
 	Listen string
@@ -111,5 +113,5 @@ func (c Config) check() error {
 			return fmt.Errorf("a webhook's Service is mapped from namespace/name to host:port, not from %q to %q", service, address)
 		}
 	}
-	return nil
+	return c.Profile.check()
 }

@@ -4,12 +4,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host"
+	"github.com/minikubeapi/minikube-api/sim"
 )
 
 func init() { register(groupCluster, newUpCommand) }
 
 func newUpCommand() *cobra.Command {
-	options := host.Options{Findable: true}
+	options := host.Options{Config: sim.Config{Profile: sim.Realistic}, Findable: true}
 	command := &cobra.Command{
 		Use:   "up",
 		Short: "Run a cluster until Ctrl-C, and say how to reach it",

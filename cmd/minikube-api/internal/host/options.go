@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -29,6 +30,8 @@ type Options struct {
 // AddFlags defines the cluster flags. One that is not given leaves its option as it is.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.SortFlags = false
+	flags.Func("profile", fmt.Sprintf("the `NAME` of a set of defaults: quick, or realistic, which runs commands and probes (default %s)",
+		cmp.Or(o.Profile, sim.Quick)), o.setProfile)
 	flags.Func("members", "`N` etcd members: 1, 3 or 5 (default 3)", positive(&o.Members))
 	flags.Func("nodes", "`N` simulated nodes (default 3)", o.setNodes)
 	flags.Func("controllers", "the controllers to run: all, none, or `NAMES` with commas (default all)", o.setControllers)
@@ -65,6 +68,13 @@ func positive(field *int) func(string) error {
 		}
 		return nil
 	}
+}
+
+func (o *Options) setProfile(text string) error {
+	if o.Profile = sim.Profile(text); o.Profile != sim.Quick && o.Profile != sim.Realistic {
+		return errors.New("want quick or realistic")
+	}
+	return nil
 }
 
 func (o *Options) setNodes(text string) (err error) {
