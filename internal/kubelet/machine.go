@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/minikubeapi/minikube-api/internal/kubeversion"
 )
 
 // A machine is one simulated computer. Its Node is only what the API has been told about it.
@@ -80,7 +82,7 @@ func (m *machine) describe() *corev1.Node {
 			},
 			NodeInfo: corev1.NodeSystemInfo{
 				OperatingSystem: "linux", Architecture: "amd64", OSImage: "minikube-api", KernelVersion: "simulated",
-				KubeletVersion: "v1.34.3", ContainerRuntimeVersion: "simulated://1",
+				KubeletVersion: kubeversion.String(), ContainerRuntimeVersion: "simulated://1",
 			},
 		},
 	}

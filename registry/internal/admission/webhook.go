@@ -75,7 +75,8 @@ func (h *admissionWebhook) label() string {
 func (h *admissionWebhook) endpoint() webhook.Endpoint {
 	to := webhook.Endpoint{URL: ptr.Deref(h.ClientConfig.URL, ""), CABundle: h.ClientConfig.CABundle}
 	if service := h.ClientConfig.Service; service != nil {
-		to.Namespace, to.Service, to.Path = service.Namespace, service.Name, ptr.Deref(service.Path, "")
+		to.Namespace, to.Service = service.Namespace, service.Name
+		to.Port, to.Path = ptr.Deref(service.Port, 443), ptr.Deref(service.Path, "")
 	}
 	return to
 }

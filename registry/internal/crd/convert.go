@@ -135,7 +135,8 @@ func conversionEndpoint(c *crd) webhook.Endpoint {
 	}
 	to := webhook.Endpoint{URL: ptr.Deref(conversion.ClientConfig.URL, ""), CABundle: conversion.ClientConfig.CABundle}
 	if service := conversion.ClientConfig.Service; service != nil {
-		to.Namespace, to.Service, to.Path = service.Namespace, service.Name, ptr.Deref(service.Path, "")
+		to.Namespace, to.Service = service.Namespace, service.Name
+		to.Port, to.Path = ptr.Deref(service.Port, 443), ptr.Deref(service.Path, "")
 	}
 	return to
 }

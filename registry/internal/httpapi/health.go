@@ -8,6 +8,7 @@ import (
 	"net/http"
 	goruntime "runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/version"
 
+	"github.com/minikubeapi/minikube-api/internal/kubeversion"
 	"github.com/minikubeapi/minikube-api/registry/internal/respond"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
@@ -65,9 +67,12 @@ func (a *api) hasQuorum(ctx context.Context) bool {
 	return err == nil
 }
 
+var major, minor = strconv.Itoa(kubeversion.Major), strconv.Itoa(kubeversion.Minor)
+
 // serverVersion is the release of Kubernetes whose behaviour this server follows.
 var serverVersion = version.Info{
-	Major: "1", Minor: "34", GitVersion: "v1.34.3+minikube-api",
+	Major: major, Minor: minor, GitVersion: kubeversion.String() + "+minikube-api",
+	EmulationMajor: major, EmulationMinor: minor, MinCompatibilityMajor: major, MinCompatibilityMinor: strconv.Itoa(kubeversion.Minor - 1),
 	GoVersion: goruntime.Version(), Compiler: goruntime.Compiler, Platform: goruntime.GOOS + "/" + goruntime.GOARCH,
 }
 

@@ -5,25 +5,34 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"io"
+	"net"
 	"net/http"
-	"strings"
+	"net/url"
 	"sync"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
 	certutil "k8s.io/client-go/util/cert"
+	"k8s.io/klog/v2"
 	"k8s.io/utils/lru"
 )
 
-// maxTransports bounds the pools of connections, of which each certificate authority needs its own.
+// maxTransports bounds the pools of connections, of which each certificate authority and each Service needs its own.
 const maxTransports = 64
 
 // Endpoint is a webhook's clientConfig.
 type Endpoint struct {
 	URL                      string // if it is empty, the Service counts
 	Namespace, Service, Path string
+	Port                     int32
 	CABundle                 []byte
 }
 
@@ -34,11 +43,11 @@ type Client struct {
 	close    context.CancelFunc
 
 	mu         sync.Mutex
-	transports *lru.Cache // from trust to *http.Transport
+	transports *lru.Cache // from route to *http.Transport
 }
 
-// trust is what a server's certificate must match.
-type trust struct{ caBundle, serverName string }
+// A route is how a server is reached and trusted. The address is empty unless a Service stands for it.
+type route struct{ caBundle, address string }
 
 // New returns a client that finds Services in a map from "namespace/name" to host:port.
 func New(services map[string]string) *Client {
@@ -64,11 +73,11 @@ func (c *Client) Call(ctx context.Context, to Endpoint, timeout time.Duration, r
 	defer cancel()
 	defer context.AfterFunc(c.open, cancel)()
 
-	url, serverName, err := c.resolve(to)
+	target, address, err := c.resolve(to)
 	if err != nil {
 		return err
 	}
-	transport, err := c.transport(trust{string(bytes.TrimSpace(to.CABundle)), serverName})
+	transport, err := c.transport(route{string(bytes.TrimSpace(to.CABundle)), address})
 	if err != nil {
 		return err
 	}
@@ -76,64 +85,71 @@ func (c *Client) Call(ctx context.Context, to Endpoint, timeout time.Duration, r
 	if err != nil {
 		return err
 	}
-	reply, err := post(ctx, transport, url+"?timeout="+timeout.String(), body)
+	reply, err := post(ctx, transport, target, body)
 	if err != nil {
 		return err
 	}
 	return utiljson.Unmarshal(reply, answer)
 }
 
-func (c *Client) resolve(to Endpoint) (url, serverName string, err error) {
+// resolve returns the URL to ask for and, for a Service, the address to dial in its place.
+func (c *Client) resolve(to Endpoint) (target *url.URL, address string, err error) {
 	if to.URL != "" {
-		return to.URL, "", nil
+		target, err = url.Parse(to.URL)
+		return target, "", err
 	}
 	service := to.Namespace + "/" + to.Service
 	address, found := c.services[service]
 	if !found {
-		return "", "", fmt.Errorf("no process runs behind the simulated Service %[1]s: give the webhook a url, or say where it "+
+		return nil, "", fmt.Errorf("no process runs behind the simulated Service %[1]s: give the webhook a url, or say where it "+
 			"listens with --webhook-service %[1]s=HOST:PORT (in Go, sim.Config.WebhookServices)", service)
 	}
-	return "https://" + address + "/" + strings.TrimPrefix(to.Path, "/"), to.Service + "." + to.Namespace + ".svc", nil
+	return &url.URL{Scheme: "https", Host: fmt.Sprintf("%s.%s.svc:%d", to.Service, to.Namespace, to.Port), Path: to.Path}, address, nil
 }
 
-func (c *Client) transport(t trust) (*http.Transport, error) {
+func (c *Client) transport(r route) (*http.Transport, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err := c.open.Err(); err != nil {
 		return nil, fmt.Errorf("the API server is stopping: %w", err)
 	}
-	if known, found := c.transports.Get(t); found {
+	if known, found := c.transports.Get(r); found {
 		return known.(*http.Transport), nil
 	}
-	config := &tls.Config{ServerName: t.serverName}
-	if t.caBundle != "" {
+	transport := &http.Transport{
+		TLSClientConfig: &tls.Config{}, TLSHandshakeTimeout: 10 * time.Second, MaxIdleConnsPerHost: 25, IdleConnTimeout: time.Minute,
+	}
+	if r.caBundle != "" {
 		var err error
-		if config.RootCAs, err = certutil.NewPoolFromBytes([]byte(t.caBundle)); err != nil {
+		if transport.TLSClientConfig.RootCAs, err = certutil.NewPoolFromBytes([]byte(r.caBundle)); err != nil {
 			return nil, fmt.Errorf("unable to load root certificates from caBundle: %w", err)
 		}
 	}
-	transport := &http.Transport{
-		TLSClientConfig: config, TLSHandshakeTimeout: 10 * time.Second, MaxIdleConnsPerHost: 25, IdleConnTimeout: time.Minute,
+	if r.address != "" {
+		transport.DialContext = func(ctx context.Context, network, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, network, r.address)
+		}
 	}
-	c.transports.Add(t, transport)
+	c.transports.Add(r, transport)
 	return transport, nil
 }
 
-func post(ctx context.Context, transport http.RoundTripper, url string, body []byte) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
-	if err != nil {
-		return nil, err
+// post leaves the request to client-go. It tells the webhook how long it has, in whole seconds.
+func post(ctx context.Context, transport http.RoundTripper, target *url.URL, body []byte) ([]byte, error) {
+	anyType := serializer.NegotiatedSerializerWrapper(runtime.SerializerInfo{
+		Serializer: runtime.NoopEncoder{Decoder: scheme.Codecs.UniversalDeserializer()},
+	})
+	content := rest.ClientContentConfig{
+		ContentType: runtime.ContentTypeJSON, Negotiator: runtime.NewClientNegotiator(anyType, metav1.Unversioned),
 	}
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Accept", "application/json")
-	response, err := transport.RoundTrip(request)
-	if err != nil {
-		return nil, fmt.Errorf("%s %q: %w", "Post", url, err)
+	deadline, _ := ctx.Deadline()
+	result := rest.NewRequestWithClient(&url.URL{Scheme: target.Scheme, Host: target.Host}, target.Path, content, &http.Client{Transport: transport}).
+		Verb(http.MethodPost).Body(body).Timeout((time.Until(deadline)+time.Second-1).Truncate(time.Second)).
+		SetHeader("Content-Type", runtime.ContentTypeJSON).SetHeader("User-Agent", "kube-apiserver-admission").
+		WarningHandlerWithContext(rest.NoWarnings{}).
+		Do(klog.NewContext(ctx, klog.Logger{}))
+	if refusal, ok := errors.AsType[*apierrors.StatusError](result.Error()); ok {
+		return nil, errors.New(refusal.Error()) // As a Status it would pass for our own answer to our own client.
 	}
-	defer response.Body.Close()
-	reply, err := io.ReadAll(response.Body)
-	if err == nil && response.StatusCode/100 != 2 {
-		err = fmt.Errorf("%s answered with status %d: %.200q", url, response.StatusCode, bytes.TrimSpace(reply))
-	}
-	return reply, err
+	return result.Raw()
 }

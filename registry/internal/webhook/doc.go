@@ -5,6 +5,9 @@
 // reached only at the address that the user has mapped it to. Its certificate is still checked against
 // NAME.NAMESPACE.svc, as it would be in a cluster.
 //
-// Its counterpart is k8s.io/apiserver/pkg/util/webhook. Client certificates, proxies and redirects
+// Requests are made by client-go, as Kubernetes makes them. So the path is cleaned, which envtest relies on, a
+// redirect is followed, and an answer with Retry-After is asked for again.
+//
+// Its counterpart is k8s.io/apiserver/pkg/util/webhook. Client certificates, proxies and HTTP/2
 // are left out.
 package webhook
