@@ -2,9 +2,13 @@ package reconcile
 
 import (
 	"github.com/minikubeapi/minikube-api/internal/loop"
-	"github.com/minikubeapi/minikube-api/reconcile/internal/controllers"
-	"github.com/minikubeapi/minikube-api/reconcile/internal/controllers/scheduler"
-	"github.com/minikubeapi/minikube-api/reconcile/internal/controllers/volumes"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/gc"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/network"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/node"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/policy"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/scheduler"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/volumes"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/workloads"
 )
 
 // controller is one reconciler, and the identity that it writes with.
@@ -21,28 +25,28 @@ const (
 
 func (c Config) all() []controller {
 	return []controller{
-		{"deployment", account + "deployment-controller", controllers.Deployments},
-		{"replicaset", account + "replicaset-controller", controllers.ReplicaSets},
-		{"replicationcontroller", account + "replication-controller", controllers.ReplicationControllers},
-		{"statefulset", account + "statefulset-controller", controllers.StatefulSets},
-		{"daemonset", account + "daemon-set-controller", controllers.DaemonSets},
-		{"job", account + "job-controller", controllers.Jobs},
-		{"cronjob", account + "cronjob-controller", controllers.CronJobs},
-		{"ttl-after-finished", account + "ttl-after-finished-controller", controllers.FinishedJobs},
-		{"garbage-collector", account + "generic-garbage-collector", controllers.GarbageCollector},
-		{"namespace", account + "namespace-controller", controllers.Namespaces},
-		{"event-expiry", account + "event-expiry-controller", controllers.EventExpiry(c.EventTTL)},
-		{"serviceaccount", account + "service-account-controller", controllers.ServiceAccounts},
-		{"root-ca", account + "root-ca-cert-publisher", controllers.RootCA(c.RootCA)},
-		{"node-lifecycle", account + "node-controller", controllers.NodeLifecycle(c.NodeGracePeriod)},
-		{"taint-eviction", account + "node-controller", controllers.TaintEviction(c.PodEvictionDelay)},
-		{"pod-garbage-collector", account + "pod-garbage-collector", controllers.PodGarbageCollector(c.NodeGracePeriod)},
-		{"endpointslice", account + "endpointslice-controller", controllers.EndpointSlices},
-		{"endpoints", account + "endpoint-controller", controllers.Endpoints},
-		{"disruption", account + "disruption-controller", controllers.Disruption},
-		{"resourcequota", account + "resourcequota-controller", controllers.ResourceQuotas},
+		{"deployment", account + "deployment-controller", workloads.Deployments},
+		{"replicaset", account + "replicaset-controller", workloads.ReplicaSets},
+		{"replicationcontroller", account + "replication-controller", workloads.ReplicationControllers},
+		{"statefulset", account + "statefulset-controller", workloads.StatefulSets},
+		{"daemonset", account + "daemon-set-controller", workloads.DaemonSets},
+		{"job", account + "job-controller", workloads.Jobs},
+		{"cronjob", account + "cronjob-controller", workloads.CronJobs},
+		{"ttl-after-finished", account + "ttl-after-finished-controller", workloads.FinishedJobs},
+		{"garbage-collector", account + "generic-garbage-collector", gc.Collector},
+		{"namespace", account + "namespace-controller", gc.Namespaces},
+		{"event-expiry", account + "event-expiry-controller", gc.EventExpiry(c.EventTTL)},
+		{"serviceaccount", account + "service-account-controller", policy.ServiceAccounts},
+		{"root-ca", account + "root-ca-cert-publisher", policy.RootCA(c.RootCA)},
+		{"node-lifecycle", account + "node-controller", node.Lifecycle(c.NodeGracePeriod)},
+		{"taint-eviction", account + "node-controller", node.TaintEviction(c.PodEvictionDelay)},
+		{"pod-garbage-collector", account + "pod-garbage-collector", node.PodGarbageCollector(c.NodeGracePeriod)},
+		{"endpointslice", account + "endpointslice-controller", network.EndpointSlices},
+		{"endpoints", account + "endpoint-controller", network.Endpoints},
+		{"disruption", account + "disruption-controller", policy.Disruption},
+		{"resourcequota", account + "resourcequota-controller", policy.ResourceQuotas},
 		{"volume-binder", account + "persistent-volume-binder", volumes.Setup},
-		{"role-aggregation", account + "clusterrole-aggregation-controller", controllers.RoleAggregation},
+		{"role-aggregation", account + "clusterrole-aggregation-controller", policy.RoleAggregation},
 		{"scheduler", schedulerUser, scheduler.Setup},
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	resourcehelper "k8s.io/component-helpers/resource"
 	storagehelper "k8s.io/component-helpers/storage/volume"
+
+	"github.com/minikubeapi/minikube-api/internal/podstate"
 )
 
 // storageClassInfix joins a class to what is limited for it, as in gold.storageclass.storage.k8s.io/requests.storage.
@@ -79,7 +81,7 @@ func Used[T runtime.Object](q *corev1.ResourceQuota, of schema.GroupResource, ob
 
 func addPod(usage corev1.ResourceList, pod *corev1.Pod) {
 	// A finished Pod still fills a place in etcd, but none on a node.
-	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
+	if podstate.Finished(pod) {
 		return
 	}
 	usage[corev1.ResourcePods] = count(1)

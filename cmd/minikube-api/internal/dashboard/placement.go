@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strconv"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/minikubeapi/minikube-api/internal/podstate"
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
@@ -97,7 +100,7 @@ func place(stored map[string][]*summary, machines []sim.Node, f focus) (placemen
 		}
 	}
 	for _, s := range stored["pods"] {
-		if unclaimed[s.id()] == nil || s.Status.Phase == "Succeeded" || s.Status.Phase == "Failed" {
+		if unclaimed[s.id()] == nil || podstate.Terminal(corev1.PodPhase(s.Status.Phase)) {
 			continue
 		}
 		shown := pod{object: s.object(), State: missing, Detail: s.Status.Phase, Revision: revisions[s.owner("ReplicaSet")]}

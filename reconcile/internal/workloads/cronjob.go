@@ -1,0 +1,162 @@
+package workloads
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/robfig/cron/v3"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/minikubeapi/minikube-api/internal/loop"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/objects"
+)
+
+// CronJobs creates a Job at each time of a schedule. Of the times that it has missed, it makes up only the last.
+func CronJobs(c *loop.Controller) loop.Reconciler {
+	// Without a selector a CronJob wants no orphans.
+	return cronJobs{watchFamily[*batchv1.CronJob, *batchv1.Job](c, func(*batchv1.CronJob) *metav1.LabelSelector { return nil })}.reconcile
+}
+
+type cronJobs struct {
+	*family[*batchv1.CronJob, *batchv1.Job]
+}
+
+func (r cronJobs) reconcile(ctx context.Context, key loop.Key) (err error) {
+	cached, ok := r.owners.Get(key)
+	if !ok || objects.Deleting(cached) {
+		return nil
+	}
+	cronJob := cached.DeepCopy()
+	if !ptr.Deref(cronJob.Spec.Suspend, false) {
+		err = r.start(ctx, cronJob)
+	}
+	ended := r.report(cronJob)
+	if !equality.Semantic.DeepEqual(cronJob.Status, cached.Status) {
+		if err := objects.UpdateStatus(ctx, r.owners, r.Client().BatchV1().CronJobs(key.Namespace).UpdateStatus, cronJob); err != nil {
+			return err
+		}
+	}
+	for _, job := range ended {
+		r.Event(ctx, cronJob, "SawCompletedJob", "Saw completed job: %s, condition: %s", job.Name, jobEnd(job).Type)
+	}
+	return errors.Join(err,
+		r.prune(ctx, cronJob, batchv1.JobComplete, cronJob.Spec.SuccessfulJobsHistoryLimit),
+		r.prune(ctx, cronJob, batchv1.JobFailed, cronJob.Spec.FailedJobsHistoryLimit))
+}
+
+// start creates the Job that is due, if there is one.
+func (r cronJobs) start(ctx context.Context, cronJob *batchv1.CronJob) error {
+	text := cronJob.Spec.Schedule
+	if cronJob.Spec.TimeZone != nil {
+		text = "TZ=" + *cronJob.Spec.TimeZone + " " + text
+	}
+	schedule, err := cron.ParseStandard(text)
+	if err != nil {
+		r.Warn(ctx, cronJob, "UnparseableSchedule", "unparseable schedule %q: %v", text, err)
+		return nil
+	}
+	now := time.Now()
+	if next := schedule.Next(now); !next.IsZero() {
+		r.WakeAfter(loop.KeyOf(cronJob), next.Sub(now))
+	}
+	since := ptr.Deref(cronJob.Status.LastScheduleTime, cronJob.CreationTimestamp).Time
+	due := lastDue(schedule, since, now)
+	if deadline := cronJob.Spec.StartingDeadlineSeconds; due.IsZero() || deadline != nil && now.Sub(due) > objects.Seconds(*deadline) {
+		return nil
+	}
+
+	job := newJob(cronJob, due)
+	running := objects.Where(r.of(cronJob), func(other *batchv1.Job) bool { return jobEnd(other) == nil && other.Name != job.Name })
+	switch policy := cronJob.Spec.ConcurrencyPolicy; {
+	case policy == batchv1.ForbidConcurrent && len(running) > 0:
+		r.Event(ctx, cronJob, "JobAlreadyActive", "Not starting job because prior execution is running and concurrency policy is Forbid")
+		return nil
+	case policy == batchv1.ReplaceConcurrent:
+		if err := r.deleteJobs(ctx, cronJob, running); err != nil {
+			return err
+		}
+	}
+	switch _, err := objects.Create(ctx, r.children, r.Client().BatchV1().Jobs(job.Namespace).Create, job); {
+	case err == nil:
+		r.Event(ctx, cronJob, "SuccessfulCreate", "Created job %s", job.Name)
+	case !apierrors.IsAlreadyExists(err):
+		r.Warn(ctx, cronJob, "FailedCreate", "Error creating job: %v", err)
+		return err
+	}
+	cronJob.Status.LastScheduleTime = &metav1.Time{Time: due}
+	return nil
+}
+
+// lastDue returns the schedule's latest time after since and not after now, or zero. It looks back in widening
+// windows, so that a long absence is not walked minute by minute.
+func lastDue(schedule cron.Schedule, since, now time.Time) (due time.Time) {
+	if every, ok := schedule.(cron.ConstantDelaySchedule); ok && now.Sub(since) >= every.Delay {
+		return since.Add(now.Sub(since).Truncate(every.Delay))
+	}
+	for window := time.Minute; due.IsZero() && window < 10*365*24*time.Hour; window *= 4 {
+		from := slices.MaxFunc([]time.Time{since, now.Add(-window)}, time.Time.Compare)
+		for t := schedule.Next(from); !t.IsZero() && !t.After(now); t = schedule.Next(t) {
+			due = t
+		}
+	}
+	return due
+}
+
+// newJob names the Job after its minute, so that no crash or stale cache can start it twice.
+func newJob(cronJob *batchv1.CronJob, due time.Time) *batchv1.Job {
+	template := cronJob.Spec.JobTemplate.DeepCopy()
+	return &batchv1.Job{
+		ObjectMeta: metav1.ObjectMeta{
+			Name:            fmt.Sprintf("%s-%d", cronJob.Name, due.Unix()/60),
+			Namespace:       cronJob.Namespace,
+			Labels:          template.Labels,
+			Annotations:     objects.Merged(template.Annotations, map[string]string{batchv1.CronJobScheduledTimestampAnnotation: due.UTC().Format(time.RFC3339)}),
+			OwnerReferences: []metav1.OwnerReference{objects.OwnerRef(cronJob)},
+		},
+		Spec: template.Spec,
+	}
+}
+
+// report fills in the status, and returns the Jobs that have ended since it was last written.
+func (r cronJobs) report(cronJob *batchv1.CronJob) (ended []*batchv1.Job) {
+	status, before := &cronJob.Status, cronJob.Status.Active
+	status.Active = nil
+	for _, job := range slices.SortedFunc(slices.Values(r.of(cronJob)), objects.OldestFirst) {
+		if jobEnd(job) == nil {
+			status.Active = append(status.Active, corev1.ObjectReference{APIVersion: "batch/v1", Kind: "Job", Namespace: job.Namespace, Name: job.Name, UID: job.UID})
+		} else if slices.ContainsFunc(before, func(ref corev1.ObjectReference) bool { return ref.UID == job.UID }) {
+			ended = append(ended, job)
+		}
+		if done := job.Status.CompletionTime; done != nil && (status.LastSuccessfulTime == nil || status.LastSuccessfulTime.Before(done)) {
+			status.LastSuccessfulTime = done
+		}
+	}
+	return ended
+}
+
+func (r cronJobs) prune(ctx context.Context, cronJob *batchv1.CronJob, outcome batchv1.JobConditionType, limit *int32) error {
+	jobs := objects.Where(r.of(cronJob), func(job *batchv1.Job) bool { return jobCondition(job, outcome) != nil && !objects.Deleting(job) })
+	if limit == nil || len(jobs) <= int(*limit) {
+		return nil
+	}
+	slices.SortFunc(jobs, objects.OldestFirst)
+	return r.deleteJobs(ctx, cronJob, jobs[:len(jobs)-int(*limit)])
+}
+
+func (r cronJobs) deleteJobs(ctx context.Context, cronJob *batchv1.CronJob, jobs []*batchv1.Job) error {
+	return objects.InBatches(jobs, func(job *batchv1.Job) error {
+		err := objects.Delete(ctx, r.children, r.Client().BatchV1().Jobs(job.Namespace).Delete, job)
+		if err == nil {
+			r.Event(ctx, cronJob, "SuccessfulDelete", "Deleted job %s", job.Name)
+		}
+		return err
+	})
+}

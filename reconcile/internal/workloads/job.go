@@ -1,0 +1,171 @@
+package workloads
+
+import (
+	"context"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/minikubeapi/minikube-api/internal/loop"
+	"github.com/minikubeapi/minikube-api/internal/podstate"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/objects"
+)
+
+// Jobs runs Pods until enough of them have succeeded, or too many have failed.
+func Jobs(c *loop.Controller) loop.Reconciler {
+	r := jobs{family: watchFamily[*batchv1.Job, *corev1.Pod](c, func(job *batchv1.Job) *metav1.LabelSelector { return job.Spec.Selector })}
+	// A Pod must lose our finalizer even if it has lost its Job.
+	pods := loop.Watch(c, func(pod *corev1.Pod) []loop.Key {
+		if !tracked(pod) {
+			return nil
+		}
+		return []loop.Key{jobKey(pod)}
+	})
+	r.tracked = pods.Index(func(pod *corev1.Pod) []string {
+		if !tracked(pod) {
+			return nil
+		}
+		return []string{jobKey(pod).String()}
+	})
+	return r.reconcile
+}
+
+type jobs struct {
+	*family[*batchv1.Job, *corev1.Pod]
+	tracked func(job string) []*corev1.Pod
+}
+
+// attempt is a Job beside its Pods.
+type attempt struct {
+	*batchv1.Job
+	pods []*corev1.Pod
+}
+
+func (r jobs) reconcile(ctx context.Context, key loop.Key) error {
+	job, ok := r.owners.Get(key)
+	if ok && ptr.Deref(job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName {
+		return nil
+	}
+	over := !ok || objects.Deleting(job) || jobEnd(job) != nil
+	strays := objects.Where(r.tracked(key.String()), func(pod *corev1.Pod) bool { return over || !metav1.IsControlledBy(pod, job) })
+	if err := r.untrack(ctx, strays); err != nil || over {
+		return err
+	}
+	pods, err := r.claim(ctx, job)
+	if err != nil {
+		return err
+	}
+
+	// What a Pod did is noted in the status first. Only then may the Pod lose its finalizer, and vanish.
+	a := attempt{job.DeepCopy(), pods}
+	a.count()
+	a.judge()
+	if !equality.Semantic.DeepEqual(a.Status, job.Status) {
+		return r.save(ctx, a, job)
+	}
+	if err := r.untrack(ctx, objects.Where(pods, a.uncounted)); err != nil {
+		return err
+	}
+	if left, limited := a.timeLeft(); limited && a.verdict() == nil {
+		r.WakeAfter(key, left)
+	}
+	return r.adjust(ctx, a)
+}
+
+// adjust starts or stops Pods, so that as many are running as should be.
+func (r jobs) adjust(ctx context.Context, a attempt) error {
+	active := objects.Where(a.pods, podstate.Active)
+	if extra := len(active) - a.wanted(); extra > 0 {
+		stopped := surplus(active, extra)
+		// Stopping a Pod is no failure of the Pod's, unless the Job has failed.
+		if !a.is(batchv1.JobFailureTarget) {
+			if err := r.untrack(ctx, stopped); err != nil {
+				return err
+			}
+		}
+		return deletePods(ctx, r.Controller, r.children, a.Job, stopped)
+	}
+	if wait := a.backoff(); wait > 0 {
+		r.WakeAfter(loop.KeyOf(a), wait)
+		return nil
+	}
+	return createPods(ctx, r.Controller, r.children, a.Job, a.newPods(a.wanted()-len(objects.Where(a.pods, a.holdsPlace))))
+}
+
+// wanted is how many Pods should be running now.
+func (a attempt) wanted() int {
+	parallelism := ptr.Deref(a.Spec.Parallelism, 1)
+	switch {
+	case a.verdict() != nil || a.suspended():
+		return 0
+	case a.Spec.Completions != nil:
+		return int(max(min(parallelism, *a.Spec.Completions-a.successes()), 0))
+	case a.successes() > 0:
+		// Without completions the Pods share a queue of work, and one success says that it is empty.
+		return int(min(parallelism, a.Status.Active))
+	}
+	return int(parallelism)
+}
+
+func (a attempt) suspended() bool { return ptr.Deref(a.Spec.Suspend, false) }
+
+func (a attempt) holdsPlace(pod *corev1.Pod) bool {
+	return podstate.Active(pod) || !podstate.Finished(pod) && ptr.Deref(a.Spec.PodReplacementPolicy, "") == batchv1.Failed
+}
+
+// backoff is how much longer to wait after a failure. The delay doubles from a quarter of a second to eight
+// seconds, where Kubernetes goes from ten seconds to minutes.
+func (a attempt) backoff() time.Duration {
+	var last time.Time
+	for _, pod := range a.pods {
+		for _, container := range pod.Status.ContainerStatuses {
+			if end := container.State.Terminated; pod.Status.Phase == corev1.PodFailed && end != nil && end.FinishedAt.After(last) {
+				last = end.FinishedAt.Time
+			}
+		}
+	}
+	return time.Until(last.Add(time.Second / 8 << min(a.failures(), 6)))
+}
+
+func (r jobs) save(ctx context.Context, a attempt, before *batchv1.Job) error {
+	_, err := objects.Update(ctx, r.owners, r.Client().BatchV1().Jobs(a.Namespace).UpdateStatus, a.Job)
+	if err != nil {
+		return objects.IgnoreGone(err)
+	}
+	switch was := (attempt{Job: before}); {
+	case a.is(batchv1.JobComplete):
+		r.Event(ctx, a.Job, "Completed", "Job completed")
+	case a.is(batchv1.JobFailed):
+		r.Warn(ctx, a.Job, a.verdict().Reason, "%s", a.verdict().Message)
+	case a.is(batchv1.JobSuspended) && !was.is(batchv1.JobSuspended):
+		r.Event(ctx, a.Job, "Suspended", "Job suspended")
+	case !a.is(batchv1.JobSuspended) && was.is(batchv1.JobSuspended):
+		r.Event(ctx, a.Job, "Resumed", "Job resumed")
+	}
+	if before.Status.UncountedTerminatedPods == nil && (a.Spec.SuccessPolicy != nil || a.Spec.BackoffLimitPerIndex != nil) {
+		r.Warn(ctx, a.Job, "NotSimulated", "minikube-api ignores successPolicy and backoffLimitPerIndex")
+	}
+	return nil
+}
+
+// FinishedJobs deletes a Job when its ttlSecondsAfterFinished have passed.
+func FinishedJobs(c *loop.Controller) loop.Reconciler {
+	jobs := loop.Watch(c, loop.Self[*batchv1.Job])
+	return func(ctx context.Context, key loop.Key) error {
+		job, ok := jobs.Get(key)
+		if !ok || objects.Deleting(job) || job.Spec.TTLSecondsAfterFinished == nil || jobEnd(job) == nil {
+			return nil
+		}
+		if left := time.Until(jobEnd(job).LastTransitionTime.Add(objects.Seconds(*job.Spec.TTLSecondsAfterFinished))); left > 0 {
+			c.WakeAfter(key, left)
+			return nil
+		}
+		options := metav1.NewRVDeletionPrecondition(job.ResourceVersion) // The time may just have been extended.
+		options.PropagationPolicy = new(metav1.DeletePropagationForeground)
+		return objects.IgnoreGone(c.Client().BatchV1().Jobs(key.Namespace).Delete(ctx, key.Name, *options))
+	}
+}

@@ -1,0 +1,141 @@
+package workloads
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/minikubeapi/minikube-api/internal/podstate"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/objects"
+)
+
+// judge sets the conditions. A Job ends in two stages: a verdict, which stops its Pods, and then, when they have
+// stopped and been counted, Complete or Failed.
+func (a attempt) judge() {
+	if a.verdict() == nil {
+		a.followSuspension()
+		a.reachVerdict()
+	}
+	verdict := a.verdict()
+	if verdict == nil || slices.ContainsFunc(a.pods, func(pod *corev1.Pod) bool { return tracked(pod) || !podstate.Finished(pod) }) {
+		return
+	}
+	if verdict.Type == batchv1.JobFailureTarget {
+		a.set(batchv1.JobFailed, corev1.ConditionTrue, verdict.Reason, verdict.Message)
+		return
+	}
+	a.set(batchv1.JobComplete, corev1.ConditionTrue, verdict.Reason, verdict.Message)
+	a.Status.CompletionTime = new(metav1.Now())
+}
+
+// followSuspension restarts the clock when a Job is resumed.
+func (a attempt) followSuspension() {
+	switch was := a.is(batchv1.JobSuspended); {
+	case a.suspended() && !was:
+		a.set(batchv1.JobSuspended, corev1.ConditionTrue, "JobSuspended", "Job suspended")
+	case !a.suspended() && was:
+		a.set(batchv1.JobSuspended, corev1.ConditionFalse, "JobResumed", "Job resumed")
+		a.Status.StartTime = new(metav1.Now())
+	case !a.suspended() && a.Status.StartTime == nil:
+		a.Status.StartTime = new(metav1.Now())
+	}
+}
+
+func (a attempt) reachVerdict() {
+	limit := ptr.Deref(a.Spec.BackoffLimit, 6)
+	left, limited := a.timeLeft()
+	switch {
+	case a.failures() > limit || a.restarts() >= max(limit, 1):
+		a.set(batchv1.JobFailureTarget, corev1.ConditionTrue, batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit")
+	case limited && left <= 0:
+		a.set(batchv1.JobFailureTarget, corev1.ConditionTrue, batchv1.JobReasonDeadlineExceeded, "Job was active longer than specified deadline")
+	case a.successes() >= ptr.Deref(a.Spec.Completions, 1) && a.Status.Active == 0:
+		a.set(batchv1.JobSuccessCriteriaMet, corev1.ConditionTrue, batchv1.JobReasonCompletionsReached, "Reached expected number of succeeded pods")
+	}
+}
+
+// restarts are the failures that a node has retried in place, under restartPolicy OnFailure.
+func (a attempt) restarts() (n int32) {
+	for _, pod := range objects.Where(a.pods, podstate.Active) {
+		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+			if pod.Spec.RestartPolicy == corev1.RestartPolicyOnFailure {
+				n += container.RestartCount
+			}
+		}
+	}
+	return n
+}
+
+func (a attempt) timeLeft() (left time.Duration, limited bool) {
+	if a.Spec.ActiveDeadlineSeconds == nil || a.Status.StartTime == nil || a.suspended() {
+		return 0, false
+	}
+	return time.Until(a.Status.StartTime.Add(objects.Seconds(*a.Spec.ActiveDeadlineSeconds))), true
+}
+
+// applyFailurePolicy follows the first rule that matches a failed Pod, and reports whether the failure counts.
+func (a attempt) applyFailurePolicy(pod *corev1.Pod) bool {
+	for n, rule := range ptr.Deref(a.Spec.PodFailurePolicy, batchv1.PodFailurePolicy{}).Rules {
+		finding := match(rule, pod)
+		if finding == "" {
+			continue
+		}
+		if rule.Action == batchv1.PodFailurePolicyActionFailJob && a.verdict() == nil {
+			a.set(batchv1.JobFailureTarget, corev1.ConditionTrue, batchv1.JobReasonPodFailurePolicy, fmt.Sprintf("%s matching FailJob rule at index %d", finding, n))
+		}
+		return rule.Action != batchv1.PodFailurePolicyActionIgnore
+	}
+	return true
+}
+
+// match says what about the Pod meets the rule, if anything does.
+func match(rule batchv1.PodFailurePolicyRule, pod *corev1.Pod) string {
+	for _, pattern := range rule.OnPodConditions {
+		if slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == pattern.Type && c.Status == pattern.Status }) {
+			return fmt.Sprintf("Pod %s/%s has condition %s", pod.Namespace, pod.Name, pattern.Type)
+		}
+	}
+	for _, container := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
+		codes, end := rule.OnExitCodes, container.State.Terminated
+		if codes != nil && end != nil && end.ExitCode != 0 && ptr.Deref(codes.ContainerName, container.Name) == container.Name &&
+			slices.Contains(codes.Values, end.ExitCode) == (codes.Operator == batchv1.PodFailurePolicyOnExitCodesOpIn) {
+			return fmt.Sprintf("Container %s for pod %s/%s failed with exit code %d", container.Name, pod.Namespace, pod.Name, end.ExitCode)
+		}
+	}
+	return ""
+}
+
+func (a attempt) verdict() *batchv1.JobCondition {
+	return cmp.Or(jobCondition(a.Job, batchv1.JobFailureTarget), jobCondition(a.Job, batchv1.JobSuccessCriteriaMet))
+}
+
+// jobEnd returns the condition that ended a Job, or nil if it goes on.
+func jobEnd(job *batchv1.Job) *batchv1.JobCondition {
+	return cmp.Or(jobCondition(job, batchv1.JobComplete), jobCondition(job, batchv1.JobFailed))
+}
+
+func (a attempt) is(kind batchv1.JobConditionType) bool { return jobCondition(a.Job, kind) != nil }
+
+// jobCondition returns nil unless the condition is true.
+func jobCondition(job *batchv1.Job, kind batchv1.JobConditionType) *batchv1.JobCondition {
+	for i := range job.Status.Conditions {
+		if c := &job.Status.Conditions[i]; c.Type == kind && c.Status == corev1.ConditionTrue {
+			return c
+		}
+	}
+	return nil
+}
+
+func (a attempt) set(kind batchv1.JobConditionType, status corev1.ConditionStatus, reason, message string) {
+	now := metav1.Now()
+	a.Status.Conditions = append(
+		objects.Where(a.Status.Conditions, func(c batchv1.JobCondition) bool { return c.Type != kind }),
+		batchv1.JobCondition{Type: kind, Status: status, Reason: reason, Message: message, LastProbeTime: now, LastTransitionTime: now},
+	)
+}

@@ -1,0 +1,107 @@
+package workloads
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/minikubeapi/minikube-api/internal/loop"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/objects"
+)
+
+// family ties owners, such as ReplicaSets, to their children, such as Pods. A label selector says which
+// children an owner wants, and an ownerReference on the child says which owner has it.
+type family[Owner, Child loop.Object] struct {
+	*loop.Controller
+	owners   loop.Informer[Owner]
+	children loop.Informer[Child]
+	orphans  func(namespace string) []Child
+	selector func(Owner) *metav1.LabelSelector
+}
+
+// watchFamily wakes an owner when it changes, when a child of its own does, and when an orphan that it wants does.
+func watchFamily[Owner, Child loop.Object](c *loop.Controller, selector func(Owner) *metav1.LabelSelector) *family[Owner, Child] {
+	f := &family[Owner, Child]{Controller: c, selector: selector}
+	f.owners = loop.Watch(c, loop.Self[Owner])
+	parent := loop.Owner[Child](loop.KindOf[Owner]().Kind)
+	f.children = loop.Counts(c, loop.Watch(c, func(child Child) (keys []loop.Key) {
+		if !orphaned(child) {
+			return parent(child)
+		}
+		for _, owner := range f.owners.In(child.GetNamespace()) {
+			if f.wants(owner)(child) {
+				keys = append(keys, loop.KeyOf(owner))
+			}
+		}
+		return keys
+	}))
+	f.orphans = f.children.Index(func(child Child) []string {
+		if orphaned(child) {
+			return []string{child.GetNamespace()}
+		}
+		return nil
+	})
+	return f
+}
+
+func orphaned(obj metav1.Object) bool { return metav1.GetControllerOfNoCopy(obj) == nil }
+
+func (f *family[Owner, Child]) wants(owner Owner) func(Child) bool {
+	selector, err := metav1.LabelSelectorAsSelector(f.selector(owner))
+	return func(child Child) bool { return err == nil && selector.Matches(labels.Set(child.GetLabels())) }
+}
+
+// of returns the children that an owner has now.
+func (f *family[Owner, Child]) of(owner Owner) []Child {
+	return slices.DeleteFunc(f.children.OwnedBy(owner.GetUID()), func(child Child) bool {
+		return child.GetNamespace() != owner.GetNamespace() || !metav1.IsControlledBy(child, owner)
+	})
+}
+
+// claim releases the children whose labels no longer match, adopts the orphans whose labels do, and returns
+// the children that result.
+func (f *family[Owner, Child]) claim(ctx context.Context, owner Owner) ([]Child, error) {
+	if objects.Deleting(owner) {
+		return f.of(owner), nil
+	}
+	wanted := f.wants(owner)
+	arriving := objects.Where(f.orphans(owner.GetNamespace()), func(child Child) bool { return wanted(child) && !objects.Deleting(child) })
+	children := f.of(owner)
+	leaving := objects.Where(children, func(child Child) bool { return !wanted(child) && !objects.Deleting(child) })
+	if len(arriving)+len(leaving) == 0 {
+		return children, nil
+	}
+	if err := f.confirm(ctx, owner); err != nil {
+		return nil, err
+	}
+	for _, child := range leaving {
+		if err := f.setOwners(ctx, child, objects.WithoutOwner(child, owner.GetUID())); err != nil {
+			return nil, err
+		}
+	}
+	for _, child := range arriving {
+		if err := f.setOwners(ctx, child, append(objects.WithoutOwner(child, owner.GetUID()), objects.OwnerRef(owner))); err != nil {
+			return nil, err
+		}
+	}
+	return f.of(owner), nil
+}
+
+// confirm asks the server whether the owner still lives. One that was deleted with --cascade=orphan must not
+// take its children back, or the garbage collector would delete them after all.
+func (f *family[Owner, Child]) confirm(ctx context.Context, owner Owner) error {
+	resource := objects.ResourceOf(owner)
+	live, err := f.Metadata().Resource(resource).Namespace(owner.GetNamespace()).Get(ctx, owner.GetName(), metav1.GetOptions{})
+	if err == nil && (live.UID != owner.GetUID() || objects.Deleting(live)) {
+		return apierrors.NewConflict(resource.GroupResource(), owner.GetName(), fmt.Errorf("%s has been deleted", owner.GetUID()))
+	}
+	return err
+}
+
+func (f *family[Owner, Child]) setOwners(ctx context.Context, child Child, owners []metav1.OwnerReference) error {
+	return objects.PatchMetadata(ctx, f.Controller, f.children, child, "ownerReferences", owners)
+}

@@ -1,0 +1,119 @@
+package workloads
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/minikubeapi/minikube-api/internal/loop"
+	"github.com/minikubeapi/minikube-api/internal/podstate"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/objects"
+)
+
+// availability returns a test for Pods that have been ready for minReadySeconds. No change marks the moment
+// that a Pod has been ready for long enough, so the test arranges to wake the owner then.
+func availability(c *loop.Controller, owner metav1.Object, minReadySeconds int32) func(*corev1.Pod) bool {
+	now := time.Now()
+	return func(pod *corev1.Pod) bool {
+		since, ready := podstate.ReadySince(pod)
+		if !ready || !podstate.Active(pod) {
+			return false
+		}
+		left := since.Add(objects.Seconds(minReadySeconds)).Sub(now)
+		if minReadySeconds > 0 && left > 0 {
+			c.WakeAfter(loop.KeyOf(owner), left)
+			return false
+		}
+		return true
+	}
+}
+
+// newPod stamps a Pod out of its owner's template. The server ends its name.
+func newPod(owner loop.Object, template *corev1.PodTemplateSpec) *corev1.Pod {
+	template = template.DeepCopy()
+	return &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			GenerateName:    owner.GetName() + "-",
+			Namespace:       owner.GetNamespace(),
+			Labels:          objects.Merged(template.Labels),
+			Annotations:     template.Annotations,
+			Finalizers:      template.Finalizers,
+			OwnerReferences: []metav1.OwnerReference{objects.OwnerRef(owner)},
+		},
+		Spec: template.Spec,
+	}
+}
+
+func createPods(ctx context.Context, c *loop.Controller, cache loop.Informer[*corev1.Pod], owner loop.Object, pods []*corev1.Pod) error {
+	return objects.InBatches(pods, func(pod *corev1.Pod) error {
+		pod, err := objects.Create(ctx, cache, c.Client().CoreV1().Pods(pod.Namespace).Create, pod)
+		switch {
+		case err == nil:
+			c.Event(ctx, owner, "SuccessfulCreate", "Created pod: %s", pod.Name)
+		case !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
+			c.Warn(ctx, owner, "FailedCreate", "Error creating: %v", err)
+		}
+		return err
+	})
+}
+
+func deletePods(ctx context.Context, c *loop.Controller, cache loop.Informer[*corev1.Pod], owner loop.Object, pods []*corev1.Pod) error {
+	return objects.InBatches(pods, func(pod *corev1.Pod) error {
+		err := objects.Delete(ctx, cache, c.Client().CoreV1().Pods(pod.Namespace).Delete, pod)
+		if err == nil {
+			c.Event(ctx, owner, "SuccessfulDelete", "Deleted pod: %s", pod.Name)
+		} else {
+			c.Warn(ctx, owner, "FailedDelete", "Error deleting: %v", err)
+		}
+		return err
+	})
+}
+
+// surplus picks the n Pods that will be missed least.
+func surplus(pods []*corev1.Pod, n int) []*corev1.Pod {
+	crowd := map[string]int{}
+	for _, pod := range pods {
+		crowd[pod.Spec.NodeName]++
+	}
+	pods = slices.Clone(pods)
+	slices.SortFunc(pods, func(a, b *corev1.Pod) int {
+		if order := cmp.Compare(progress(a), progress(b)); order != 0 {
+			return order
+		}
+		readyA, _ := podstate.ReadySince(a)
+		readyB, _ := podstate.ReadySince(b)
+		return cmp.Or(
+			cmp.Compare(deletionCost(a), deletionCost(b)),
+			cmp.Compare(crowd[b.Spec.NodeName], crowd[a.Spec.NodeName]),
+			readyB.Compare(readyA),
+			objects.OldestFirst(b, a),
+		)
+	})
+	return pods[:n]
+}
+
+// progress ranks how far a Pod has come.
+func progress(pod *corev1.Pod) int {
+	switch {
+	case podstate.Ready(pod):
+		return 3
+	case pod.Status.Phase == corev1.PodRunning:
+		return 2
+	case pod.Spec.NodeName != "":
+		return 1
+	}
+	return 0
+}
+
+func deletionCost(pod *corev1.Pod) (cost int) {
+	if text, ok := pod.Annotations[corev1.PodDeletionCost]; ok {
+		cost, _ = strconv.Atoi(text)
+	}
+	return cost
+}
