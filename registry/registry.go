@@ -81,7 +81,7 @@ func New(ctx context.Context, c Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &verbs.Verbs{Store: st, ServiceCIDR: c.ServiceCIDR}
+	v := &verbs.Verbs{Store: st, ServiceCIDR: c.ServiceCIDR, Logger: c.Logger}
 	webhooks := webhook.New(c.WebhookServices)
 	figures := metrics.New(st, v.Catalog)
 	v.Definitions = crd.New(crd.Config{Store: st, Metrics: figures.Registry, Webhooks: webhooks, Logger: c.Logger})

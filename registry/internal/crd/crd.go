@@ -33,6 +33,7 @@ var crdKind = sync.OnceValue(func() *kinds.Kind {
 		Prepare:    recordStorageVersion,
 		Generation: kinds.SpecChanged[*crd],
 		Status:     &kinds.Part[*crd]{Prepare: func(c, old *crd) { metav1.ResetObjectMetaForStatus(c, old) }},
+		Deletion:   kinds.Deletion{Begin: beginDeletion},
 		Schemas:    openapi.GetOpenAPIDefinitions,
 	}.Kind()
 	kind.Codec = crdCodec{kind.Codec}

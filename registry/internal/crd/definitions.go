@@ -66,6 +66,16 @@ func New(c Config) *Definitions {
 // keeps its Codec for as long as its objects look the same, which is as long as a watch may last.
 func (d *Definitions) Catalog() *kinds.Catalog { return d.current().catalog }
 
+// Changed returns a channel that is closed when the catalog may next have changed.
+func (d *Definitions) Changed() <-chan struct{} { return d.store.Changed(crdKind().Prefix) }
+
+// AfterWrite settles the names and conditions of the CRDs, if what was written is one, before its writer is answered.
+func (d *Definitions) AfterWrite(ctx context.Context, kind *kinds.Kind) {
+	if kind == crdKind() {
+		_ = d.Settle(ctx) // The write stands, and Run tries again.
+	}
+}
+
 func (d *Definitions) rebuild(last *snapshot) *snapshot {
 	next := &snapshot{resources: map[string]*resource{}, catalog: last.catalog}
 	var served []*kinds.Kind
@@ -105,7 +115,7 @@ func (d *Definitions) Run(ctx context.Context, deleteAll func(context.Context, *
 	var finalizing sync.Map // of UIDs
 
 	for ctx.Err() == nil {
-		changed := d.store.Changed(crdKind().Prefix)
+		changed := d.Changed()
 		var retry <-chan time.Time
 		if err := d.Settle(ctx); err != nil {
 			d.logger.Debug("updating the status of CRDs", "error", err)

@@ -16,6 +16,16 @@ import (
 // sweepTime is how long a CRD waits for its objects before it deletes them again, in case one slipped in.
 const sweepTime = 5 * time.Second
 
+// beginDeletion keeps a CRD until its objects are gone, which could not be deleted without it.
+func beginDeletion(obj kinds.Object) {
+	c := obj.(*crd)
+	if !apihelpers.CRDHasFinalizer(c, apiextensionsv1.CustomResourceCleanupFinalizer) {
+		c.Finalizers = append(c.Finalizers, apiextensionsv1.CustomResourceCleanupFinalizer)
+	}
+	setCondition(c, apiextensionsv1.Terminating, true, "InstanceDeletionPending",
+		"the definition is marked for deletion, and its objects will be deleted first")
+}
+
 func awaitsCleanup(c *crd) bool {
 	return c != nil && c.DeletionTimestamp != nil && apihelpers.CRDHasFinalizer(c, apiextensionsv1.CustomResourceCleanupFinalizer)
 }

@@ -38,7 +38,7 @@ type api struct {
 func New(c Config) http.Handler {
 	a := &api{Config: c}
 	guard := c.Verbs.Guard
-	handler := guard.Authorize(a.routes())
+	handler := guard.Authorize(a.recoverPanics(a.routes()))
 	if c.Intercept != nil {
 		handler = c.Intercept(handler)
 	}
@@ -88,9 +88,18 @@ func bareFailure(code int32, reason metav1.StatusReason, message string) error {
 type route func(http.ResponseWriter, *http.Request) error
 
 func (serve route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if err := verbs.Recover(func() error { return serve(w, r) }); err != nil {
+	if err := serve(w, r); err != nil {
 		respond.Error(w, r, err)
 	}
+}
+
+func (a *api) recoverPanics(next http.Handler) http.Handler {
+	return route(func(w http.ResponseWriter, r *http.Request) error {
+		return a.Verbs.Recover(r.Method+" "+r.URL.Path, func() error {
+			next.ServeHTTP(w, r)
+			return nil
+		})
+	})
 }
 
 func (a *api) catalog() *kinds.Catalog { return a.Verbs.Catalog() }

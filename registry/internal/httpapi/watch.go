@@ -49,7 +49,7 @@ func (a *api) watch(w http.ResponseWriter, r *http.Request, t verbs.Target) erro
 	w.Header().Set("Content-Type", s.contentType())
 	w.WriteHeader(http.StatusOK)
 	// The status line has gone, so from here on a failure can only be an event.
-	if err := verbs.Recover(func() error { return watcher.Run(ctx, s.send) }); err != nil && ctx.Err() == nil {
+	if err := a.Verbs.Recover("watch "+r.URL.Path, func() error { return watcher.Run(ctx, s.send) }); err != nil && ctx.Err() == nil {
 		status, _ := out.Marshal(respond.Status(err)) // A Status can always be encoded.
 		_ = s.flush(s.appendFrame(nil, watch.Error, status))
 	}

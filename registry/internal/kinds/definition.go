@@ -51,6 +51,10 @@ type Definition[T Object] struct {
 	Actions          map[string]*Kind
 	Scale            *Scale
 
+	Deletion   Deletion
+	Allocation *Allocation
+	Command    *Command
+
 	Fields func(T) fields.Set
 	// Cells returns an object's row, with a cell for each of Columns. Those also in Wide need -o wide to be shown.
 	Cells         func(T) []any
@@ -87,6 +91,7 @@ func (d Definition[T]) Kind() *Kind {
 		Codec: codec, Actions: d.Actions, Scale: d.Scale, Parts: map[string]Rules{}, Table: d.table,
 		CreateOnUpdate: d.CreateOnUpdate, NeedResourceVersion: d.NeedResourceVersion,
 		ReturnDeleted: d.ReturnDeleted, OrphanByDefault: d.OrphanByDefault,
+		Deletion: d.Deletion, Allocation: d.Allocation, Command: d.Command,
 	}
 	if k.Verbs == nil {
 		k.Verbs = allVerbs

@@ -17,6 +17,8 @@ import (
 func jobKind() *Kind {
 	return Definition[*batchv1.Job]{
 		Version: batchv1.SchemeGroupVersion, Resource: "jobs", Categories: inAll, OrphanByDefault: true,
+		Deletion: Deletion{OrphanWarning: "child pods are preserved by default when jobs are deleted; " +
+			"set propagationPolicy=Background to remove them or set propagationPolicy=Orphan to suppress this warning"},
 		Default:        defaultJob,
 		Prepare:        prepareJob,
 		Generation:     SpecChanged[*batchv1.Job],

@@ -47,6 +47,11 @@ type Kind struct {
 	// Scale is set if the kind has that subresource.
 	Scale *Scale
 
+	Deletion   Deletion
+	Allocation *Allocation
+	// Command is set if a kind that is not stored acts on one that is. Otherwise it is a question, for package access.
+	Command *Command
+
 	CreateOnUpdate      bool // a PUT of a missing object creates it
 	NeedResourceVersion bool // a PUT without a resourceVersion is refused
 	ReturnDeleted       bool // a DELETE answers with the object, not a Status

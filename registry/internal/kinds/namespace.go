@@ -29,6 +29,10 @@ func namespaceKind() *Kind {
 			},
 			Ignores: []string{"status"},
 		}},
+		Deletion: Deletion{
+			Begin:   func(ns Object) { ns.(*corev1.Namespace).Status.Phase = corev1.NamespaceTerminating },
+			Pending: func(ns Object) bool { return len(ns.(*corev1.Namespace).Spec.Finalizers) > 0 },
+		},
 		Fields:  func(ns *corev1.Namespace) fields.Set { return fields.Set{"status.phase": string(ns.Status.Phase)} },
 		Columns: []string{"Name", "Status", "Age"},
 		Cells:   func(ns *corev1.Namespace) []any { return []any{ns.Name, ns.Status.Phase, age(ns)} },
@@ -78,4 +82,12 @@ func validateNamespacePhase(at place, ns, _ *corev1.Namespace) {
 	if ns.Status.Phase != want {
 		at.child("status", "Phase").invalidf(ns.Status.Phase, "must be %s, to agree with `deletionTimestamp`", want)
 	}
+}
+
+// RequestNamespace returns the namespace that admission takes a request to be in. A Namespace is in itself.
+func (k *Kind) RequestNamespace(namespace, name string) string {
+	if k.GroupResource() == corev1.Resource("namespaces") {
+		return name
+	}
+	return namespace
 }

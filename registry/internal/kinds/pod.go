@@ -25,9 +25,10 @@ func podKind() *Kind {
 			"ephemeralcontainers": {Prepare: keepOnlyEphemeralContainers, Validate: validateEphemeralUpdate, Ignores: []string{"status"}},
 			"resize":              {Prepare: keepOnlyResize, Validate: validateResize, Ignores: []string{"status"}},
 		},
-		Actions: map[string]*Kind{"binding": bindingKind(), "eviction": evictionKind()},
-		Fields:  podFields,
-		Columns: append([]string{"Name", "Ready", "Status", "Restarts", "Age"}, podWide...), Wide: podWide, Cells: podCells,
+		Actions:  map[string]*Kind{"binding": bindingKind(), "eviction": evictionKind()},
+		Deletion: Deletion{GracePeriod: podGracePeriod},
+		Fields:   podFields,
+		Columns:  append([]string{"Name", "Ready", "Status", "Restarts", "Age"}, podWide...), Wide: podWide, Cells: podCells,
 	}.Kind()
 }
 
@@ -35,6 +36,7 @@ func podKind() *Kind {
 func bindingKind() *Kind {
 	return Definition[*corev1.Binding]{
 		Version: corev1.SchemeGroupVersion, Resource: "bindings", Verbs: onlyCreate,
+		Command: &Command{Subject: podResource, Run: bindPod},
 		Validate: func(at place, b *corev1.Binding) {
 			oneOf(at.child("target", "kind"), b.Target.Kind, "Node", "")
 			at.child("target", "name").needs(b.Target.Name)
@@ -46,6 +48,7 @@ func bindingKind() *Kind {
 func evictionKind() *Kind {
 	return Definition[*policyv1.Eviction]{
 		Version: policyv1.SchemeGroupVersion, Resource: "eviction", Verbs: onlyCreate, alias: "policy/v1beta1",
+		Command: &Command{Subject: podResource, Run: evictPod},
 	}.Kind()
 }
 

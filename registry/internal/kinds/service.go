@@ -13,8 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// A Service's cluster IP and node ports must be unique in the cluster, which no rule about one
-// object can ensure. Package verbs allocates those that are still blank after Prepare.
 func serviceKind() *Kind {
 	return Definition[*corev1.Service]{
 		Version: corev1.SchemeGroupVersion, Resource: "services", ShortNames: []string{"svc"}, Categories: inAll,
@@ -25,6 +23,7 @@ func serviceKind() *Kind {
 		Validate:       validateService,
 		ValidateUpdate: validateServiceUpdate,
 		Status:         &Part[*corev1.Service]{Validate: validateServiceStatus},
+		Allocation:     &Allocation{Assign: allocateService, Claims: serviceClaims},
 		Fields: func(s *corev1.Service) fields.Set {
 			return fields.Set{"spec.clusterIP": s.Spec.ClusterIP, "spec.type": string(s.Spec.Type)}
 		},

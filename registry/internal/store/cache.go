@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"k8s.io/utils/third_party/forked/golang/btree"
+
+	"github.com/minikubeapi/minikube-api/internal/broadcast"
 )
 
 // Each folder remembers this much of its past. A watcher that falls further behind must list again.
@@ -28,7 +30,7 @@ type cache struct {
 	loaded   int64 // the revision at which the copy was made; nothing is known of earlier ones
 	entries  *btree.BTree[item]
 	folders  map[string]*folder
-	advanced signal
+	advanced broadcast.Signal
 	frozen   bool
 }
 
@@ -44,31 +46,7 @@ type folder struct {
 	history []Event // every change after the revision forgot
 	forgot  int64
 	bytes   int
-	changed signal
-}
-
-// A signal wakes everyone who waits for the next time that something happens.
-type signal struct {
-	mu      sync.Mutex
-	waiting chan struct{}
-}
-
-func (s *signal) next() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.waiting == nil {
-		s.waiting = make(chan struct{})
-	}
-	return s.waiting
-}
-
-func (s *signal) fire() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.waiting != nil {
-		close(s.waiting)
-		s.waiting = nil
-	}
+	changed broadcast.Signal
 }
 
 func newCache() *cache {
@@ -115,9 +93,9 @@ func (c *cache) replace(entries []*Entry, revision int64) {
 	c.revision, c.loaded = revision, revision
 	for _, f := range c.folders {
 		f.history, f.bytes, f.forgot = nil, 0, revision
-		f.changed.fire()
+		f.changed.Notify()
 	}
-	c.advanced.fire()
+	c.advanced.Notify()
 }
 
 // apply moves the cache forward by some whole revisions, unless it is frozen. It fills in what each event replaced.
@@ -143,7 +121,7 @@ func (c *cache) apply(events []Event, revision int64) bool {
 		c.folder(key).remember(*event)
 	}
 	c.revision = revision
-	c.advanced.fire()
+	c.advanced.Notify()
 	return true
 }
 
@@ -154,7 +132,7 @@ func (f *folder) remember(event Event) {
 		oldest := f.history[0].Entry
 		f.history, f.bytes, f.forgot = f.history[1:], f.bytes-len(oldest.Value), oldest.Revision
 	}
-	f.changed.fire()
+	f.changed.Notify()
 }
 
 // revision is that of the folder's last change, or a later one.

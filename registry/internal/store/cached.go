@@ -48,7 +48,7 @@ func (s *Store) LastChange(prefix string) int64 {
 func (s *Store) Changed(prefix string) <-chan struct{} {
 	f := s.cache.readFolder(prefix)
 	defer s.cache.mu.RUnlock()
-	return f.changed.next()
+	return f.changed.Next()
 }
 
 // Events returns the changes in the prefix's folder after a revision, and the revision to go on from.

@@ -91,7 +91,7 @@ func (s *Store) Await(ctx context.Context, revision int64, limit time.Duration) 
 		return nil
 	}
 	timeout := time.After(limit)
-	for advanced := s.cache.advanced.next(); s.Revision() < revision; advanced = s.cache.advanced.next() {
+	for advanced := s.cache.advanced.Next(); s.Revision() < revision; advanced = s.cache.advanced.Next() {
 		if s.frozen() {
 			return ErrBehind
 		}

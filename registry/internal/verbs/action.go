@@ -2,19 +2,11 @@ package verbs
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
-	authenticationv1 "k8s.io/api/authentication/v1"
-	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
 // act handles the kinds that are posted like objects and never stored: each is a command or a question.
@@ -23,22 +15,14 @@ func (v *Verbs) act(ctx context.Context, w *Write) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	pod := Target{Kind: kinds.For[*corev1.Pod](), Namespace: w.Namespace, Name: obj.GetName()}
-	var result Result
-	switch obj := obj.(type) {
-	case *corev1.Binding:
-		result, err = v.bind(ctx, pod, obj, w.DryRun)
-		result.Object = nil
-	case *policyv1.Eviction:
-		result, err = v.evict(ctx, pod, obj, w.DryRun)
-		result.Object = nil
-	case *authenticationv1.TokenRequest:
-		result.Object, err = obj, v.issueToken(ctx, w.Target, obj)
-	default:
-		result.Object, err = v.Guard.Review(ctx, w.Namespace, obj)
+	if w.View().Command == nil {
+		return v.answer(ctx, w.Target, obj)
 	}
-	result.Created = true
-	return result, err
+	t := Target{Kind: kinds.Builtin().Find(w.View().Command.Subject), Namespace: w.Namespace, Name: obj.GetName()}
+	result, err := v.changeExisting(ctx, t, func(subject kinds.Object) (*change, error) {
+		return v.planCommand(ctx, w, obj, t, subject)
+	})
+	return Result{Created: true, Revision: result.Revision}, err
 }
 
 func (v *Verbs) admitAction(ctx context.Context, w *Write) (kinds.Object, error) {
@@ -46,8 +30,9 @@ func (v *Verbs) admitAction(ctx context.Context, w *Write) (kinds.Object, error)
 	if err != nil {
 		return nil, err
 	}
+	command := w.View().Command != nil
 	if w.Name != "" {
-		if w.Subresource == "token" && obj.GetName() == "" {
+		if !command && obj.GetName() == "" {
 			obj.SetName(w.Name)
 		}
 		if err := w.place(obj); err != nil {
@@ -58,7 +43,7 @@ func (v *Verbs) admitAction(ctx context.Context, w *Write) (kinds.Object, error)
 	if obj, err = v.mutate(ctx, w.Target, request); err != nil {
 		return nil, err
 	}
-	if _, binding := obj.(*corev1.Binding); binding || w.Name != "" { // A review has no name, and rules of its own.
+	if command || w.Name != "" { // A question about no object has no name, and is checked by whoever answers it.
 		if err := invalid(w.View(), obj.GetName(), w.View().Validate(ctx, obj, nil)); err != nil {
 			return nil, err
 		}
@@ -66,48 +51,43 @@ func (v *Verbs) admitAction(ctx context.Context, w *Write) (kinds.Object, error)
 	return obj, v.Admission.Validate(ctx, request)
 }
 
-// bind is all that a scheduler does: it sets spec.nodeName, once. Of two schedulers that race, one gets a conflict.
-func (v *Verbs) bind(ctx context.Context, t Target, binding *corev1.Binding, dryRun bool) (Result, error) {
-	refuse := func(reason string, args ...any) error {
-		return apierrors.NewConflict(schema.GroupResource{Resource: "pods/binding"}, t.Name, fmt.Errorf("pod %s %s", t.Name, fmt.Sprintf(reason, args...)))
+// answer fills in a question's status. If the URL names an object, the question is about that.
+func (v *Verbs) answer(ctx context.Context, t Target, question kinds.Object) (Result, error) {
+	var subject kinds.Object
+	if t.Name != "" {
+		item, err := v.Get(ctx, t, "")
+		if err != nil {
+			return Result{}, err
+		}
+		subject = item.Object()
 	}
-	return v.guarded(ctx, t, func(old kinds.Object) (*change, error) {
-		pod, _ := old.(*corev1.Pod)
-		switch {
-		case pod == nil:
-			return nil, t.notFound()
-		case binding.UID != "" && binding.UID != pod.UID:
-			return nil, refuse("has the UID %s, not %s", pod.UID, binding.UID)
-		case binding.ResourceVersion != "" && binding.ResourceVersion != pod.ResourceVersion:
-			return nil, t.conflict(errModified)
-		case pod.DeletionTimestamp != nil:
-			return nil, refuse("is being deleted, cannot be assigned to a host")
-		case pod.Spec.NodeName != "":
-			return nil, refuse("is already assigned to node %q", pod.Spec.NodeName)
-		case len(pod.Spec.SchedulingGates) > 0:
-			return nil, refuse("has non-empty .spec.schedulingGates")
-		}
-		pod.Spec.NodeName, pod.Status.NominatedNodeName = binding.Target.Name, ""
-		pod.Labels = labels.Merge(pod.Labels, binding.Labels)
-		for key, value := range binding.Annotations {
-			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, key, value)
-		}
-		setCondition(pod, corev1.PodCondition{Type: corev1.PodScheduled})
-		return &change{Target: t, obj: pod, dryRun: dryRun}, nil
-	})
+	answer, err := v.Guard.Answer(ctx, t.Namespace, question, subject)
+	return Result{Object: answer, Created: true}, err
 }
 
-// setCondition makes a condition true as of now.
-func setCondition(pod *corev1.Pod, condition corev1.PodCondition) {
-	condition.Status, condition.LastTransitionTime = corev1.ConditionTrue, now()
-	sameType := func(c corev1.PodCondition) bool { return c.Type == condition.Type }
-	pod.Status.Conditions = append(slices.DeleteFunc(pod.Status.Conditions, sameType), condition)
-}
-
-func (v *Verbs) issueToken(ctx context.Context, t Target, request *authenticationv1.TokenRequest) error {
-	account, err := v.Get(ctx, t, "")
+// planCommand turns a command's effect on its subject, which t names, into one change.
+func (v *Verbs) planCommand(ctx context.Context, w *Write, command kinds.Object, t Target, subject kinds.Object) (*change, error) {
+	effect, err := w.View().Command.Run(ctx, v.cluster(), command, subject)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return v.Guard.IssueToken(ctx, account.Object().(*corev1.ServiceAccount), request)
+	c := &change{Target: t, obj: subject}
+	if effect.Delete != nil {
+		if c, err = v.planDelete(t, subject, effect.Delete); err != nil {
+			return nil, err
+		}
+	}
+	c.dryRun = c.dryRun || w.DryRun
+	for _, obj := range effect.Updates {
+		kind := kinds.Of(obj)
+		op := store.Op{Key: kind.Key(obj.GetNamespace(), obj.GetName())}
+		if op.Revision, err = parseRevision(obj.GetResourceVersion()); err != nil {
+			return nil, err
+		}
+		if op.Value, err = encode(ctx, kind, obj); err != nil {
+			return nil, err
+		}
+		c.with = append(c.with, op)
+	}
+	return c, nil
 }

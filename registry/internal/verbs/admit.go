@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	admissionv1 "k8s.io/api/admission/v1"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -16,15 +15,13 @@ import (
 
 func (t Target) request(operation admissionv1.Operation, obj, old kinds.Object, options runtime.Object, dryRun bool) *admission.Request {
 	r := &admission.Request{
-		Operation: operation, Kind: t.Kind, Subresource: t.Subresource, Namespace: t.Namespace, Name: t.Name,
+		Operation: operation, Kind: t.Kind, Subresource: t.Subresource, Name: t.Name,
 		Object: obj, Old: old, Options: options, DryRun: dryRun,
 	}
 	if r.Name == "" {
 		r.Name = obj.GetName()
 	}
-	if t.Kind == kinds.For[*corev1.Namespace]() {
-		r.Namespace = r.Name
-	}
+	r.Namespace = t.Kind.RequestNamespace(t.Namespace, r.Name)
 	return r
 }
 

@@ -94,7 +94,7 @@ func (v *Verbs) commit(ctx context.Context, c *change, current *store.Entry) (re
 		}
 	}
 	if result.Revision != 0 {
-		v.afterWrite(ctx, c.Target)
+		v.Definitions.AfterWrite(ctx, c.Kind)
 	}
 	if c.Kind.Custom && !c.remove {
 		// The storage version may hold less than was sent, and the answer should not pretend otherwise.

@@ -6,7 +6,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	admissionv1 "k8s.io/api/admission/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,11 +22,10 @@ const collectionWorkers = 8
 
 // Delete removes an object, or marks it for deletion if something must happen first.
 func (v *Verbs) Delete(ctx context.Context, t Target, options *metav1.DeleteOptions) (Result, error) {
-	if t.Kind == kinds.For[*batchv1.Job]() && options.PropagationPolicy == nil {
-		warning.AddWarning(ctx, "", "child pods are preserved by default when jobs are deleted; "+
-			"set propagationPolicy=Background to remove them or set propagationPolicy=Orphan to suppress this warning")
+	if text := t.Kind.Deletion.OrphanWarning; text != "" && options.PropagationPolicy == nil {
+		warning.AddWarning(ctx, "", text)
 	}
-	return v.delete(ctx, t, func(old kinds.Object) (*change, error) {
+	return v.changeExisting(ctx, t, func(old kinds.Object) (*change, error) {
 		request := t.request(admissionv1.Delete, nil, old, options, len(options.DryRun) > 0)
 		if err := v.Admission.Mutate(ctx, request); err != nil {
 			return nil, err
@@ -39,25 +37,25 @@ func (v *Verbs) Delete(ctx context.Context, t Target, options *metav1.DeleteOpti
 	})
 }
 
-// delete runs a plan on an object that exists. A Pod is marked even if it has no grace period, so that its
-// watchers always see it terminate, and then takes a second write to remove.
-func (v *Verbs) delete(ctx context.Context, t Target, plan plan) (Result, error) {
+// changeExisting runs a plan on an object that must exist. One of a kind with grace periods is marked even if it
+// gets none, so that its watchers always see it terminate, and then takes a second write to remove.
+func (v *Verbs) changeExisting(ctx context.Context, t Target, plan plan) (Result, error) {
 	marked, err := v.guarded(ctx, t, func(old kinds.Object) (*change, error) {
 		if old == nil {
 			return nil, t.notFound()
 		}
 		return plan(old)
 	})
-	if err != nil || marked.Removed || marked.Revision == 0 || !removable(marked.Object) {
+	if err != nil || marked.Removed || marked.Revision == 0 || marked.Object.GetDeletionTimestamp() == nil || !removable(t.Kind, marked.Object) {
 		return marked, err
 	}
 	removed, err := v.guarded(ctx, t, func(old kinds.Object) (*change, error) {
 		if old == nil || old.GetUID() != marked.Object.GetUID() {
 			return nil, t.notFound()
 		}
-		return &change{Target: t, obj: old, remove: removable(old)}, nil
+		return &change{Target: t, obj: old, remove: removable(t.Kind, old)}, nil
 	})
-	if apierrors.IsNotFound(err) { // Its node was quicker.
+	if apierrors.IsNotFound(err) { // Somebody else was quicker.
 		return marked, nil
 	}
 	return removed, err
@@ -69,8 +67,8 @@ func (v *Verbs) planDelete(t Target, obj kinds.Object, options *metav1.DeleteOpt
 	}
 	c := &change{Target: t, obj: obj, dryRun: len(options.DryRun) > 0}
 	setPropagation(t.Kind, obj, options)
-	if c.remove = !mark(obj, options); c.remove {
-		c.with = v.release(obj)
+	if c.remove = !mark(t.Kind, obj, options); c.remove {
+		c.with = v.release(t.Kind, obj)
 	}
 	return c, nil
 }
@@ -105,7 +103,7 @@ func (v *Verbs) DeleteCollection(ctx context.Context, t Target, which *internalv
 		one := Target{Kind: t.Kind}
 		one.Namespace, one.Name = nameOf(t.Kind, item.Key)
 		workers.Go(func() error {
-			return Recover(func() error {
+			return v.Recover("deletecollection "+t.Kind.Resource, func() error {
 				if _, err := v.Delete(ctx, one, options); !apierrors.IsNotFound(err) {
 					return err
 				}
@@ -124,14 +122,4 @@ func (v *Verbs) DeleteAll(ctx context.Context, kind *kinds.Kind) error {
 	ctx = request.WithUser(ctx, &user.DefaultInfo{Name: user.APIServerUser, Groups: []string{user.SystemPrivilegedGroup}})
 	_, err := v.DeleteCollection(ctx, Target{Kind: kind}, &internalversion.ListOptions{}, &metav1.DeleteOptions{})
 	return err
-}
-
-// Recover turns a panic into an error, so that a fault in one request does not end the program that hosts the server.
-func Recover(do func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = apierrors.NewInternalError(fmt.Errorf("panic: %v", cause))
-		}
-	}()
-	return do()
 }

@@ -4,9 +4,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -15,34 +12,47 @@ import (
 
 // mark gives an object its deletionTimestamp if it has to stay for now, and reports whether it does.
 // Marking is all that the server does. Whoever put a finalizer there sees the mark, cleans up, and takes it off.
-func mark(obj kinds.Object, options *metav1.DeleteOptions) (stays bool) {
-	fresh := obj.GetDeletionTimestamp() == nil
-	switch obj := obj.(type) {
-	case *corev1.Pod:
-		return markPod(obj, options.GracePeriodSeconds)
-	case *corev1.Namespace:
-		if fresh {
-			obj.DeletionTimestamp, obj.Status.Phase = new(now()), corev1.NamespaceTerminating
+func mark(kind *kinds.Kind, obj kinds.Object, options *metav1.DeleteOptions) (stays bool) {
+	switch rules := kind.Deletion; {
+	case obj.GetDeletionTimestamp() != nil:
+		if shortenGrace(obj, options.GracePeriodSeconds) {
+			return true
 		}
-		return !removable(obj)
-	case *apiextensionsv1.CustomResourceDefinition:
-		if fresh {
-			markDefinition(obj)
-		}
-		return !removable(obj)
-	}
-	if len(obj.GetFinalizers()) == 0 {
+	case rules.GracePeriod != nil:
+		setDeadline(obj, now().Time, validGrace(rules.GracePeriod(obj, options.GracePeriodSeconds)))
+		return true
+	case rules.Begin != nil:
+		obj.SetDeletionTimestamp(new(now()))
+		rules.Begin(obj)
+	case len(obj.GetFinalizers()) > 0:
+		setDeadline(obj, now().Time, 0)
+	default:
 		return false
 	}
-	if fresh {
-		setDeadline(obj, now().Time, 0)
+	return !removable(kind, obj)
+}
+
+// shortenGrace is all that a second delete can do to a grace period. It reports whether it did.
+func shortenGrace(obj kinds.Object, asked *int64) bool {
+	given := ptr.Deref(obj.GetDeletionGracePeriodSeconds(), 0)
+	if asked == nil || validGrace(*asked) >= given {
+		return false
 	}
+	setDeadline(obj, obj.GetDeletionTimestamp().Add(-time.Duration(given)*time.Second), validGrace(*asked))
 	return true
 }
 
+// validGrace takes a negative grace period for one second, so that a mistake does not force a deletion.
+func validGrace(grace int64) int64 {
+	if grace < 0 {
+		return 1
+	}
+	return grace
+}
+
 // removable reports whether an object that is marked has nothing left to wait for.
-func removable(obj kinds.Object) bool {
-	if namespace, ok := obj.(*corev1.Namespace); ok && len(namespace.Spec.Finalizers) > 0 {
+func removable(kind *kinds.Kind, obj kinds.Object) bool {
+	if pending := kind.Deletion.Pending; pending != nil && pending(obj) {
 		return false
 	}
 	return len(obj.GetFinalizers()) == 0 && ptr.Deref(obj.GetDeletionGracePeriodSeconds(), 0) == 0
@@ -54,43 +64,6 @@ func setDeadline(obj kinds.Object, asked time.Time, grace int64) {
 	}
 	obj.SetDeletionTimestamp(&metav1.Time{Time: asked.Add(time.Duration(grace) * time.Second)})
 	obj.SetDeletionGracePeriodSeconds(&grace)
-}
-
-// markPod gives a Pod's containers time to stop. Its node then deletes it again, with no grace period.
-func markPod(pod *corev1.Pod, asked *int64) (stays bool) {
-	grace := ptr.Deref(asked, ptr.Deref(pod.Spec.TerminationGracePeriodSeconds, 0))
-	if grace < 0 {
-		grace = 1
-	}
-	if pod.DeletionTimestamp == nil {
-		if pod.Spec.NodeName == "" || finished(pod) {
-			grace = 0
-		}
-		setDeadline(pod, now().Time, grace)
-		return true
-	}
-	// A second delete can only shorten the wait.
-	if given := ptr.Deref(pod.DeletionGracePeriodSeconds, 0); asked != nil && grace < given {
-		setDeadline(pod, pod.DeletionTimestamp.Add(-time.Duration(given)*time.Second), grace)
-		return true
-	}
-	return !removable(pod)
-}
-
-func finished(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-}
-
-// markDefinition keeps a CRD until its objects are gone, which could not be deleted without it.
-func markDefinition(crd *apiextensionsv1.CustomResourceDefinition) {
-	crd.DeletionTimestamp = new(now())
-	if !slices.Contains(crd.Finalizers, apiextensionsv1.CustomResourceCleanupFinalizer) {
-		crd.Finalizers = append(crd.Finalizers, apiextensionsv1.CustomResourceCleanupFinalizer)
-	}
-	apihelpers.SetCRDCondition(crd, apiextensionsv1.CustomResourceDefinitionCondition{
-		Type: apiextensionsv1.Terminating, Status: apiextensionsv1.ConditionTrue, Reason: "InstanceDeletionPending",
-		Message: "the definition is marked for deletion, and its objects will be deleted first",
-	})
 }
 
 // setPropagation records what is to become of an object's dependents as a finalizer, which is an order to the

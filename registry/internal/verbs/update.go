@@ -2,7 +2,6 @@ package verbs
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -14,8 +13,6 @@ import (
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
-
-var errModified = errors.New("the object has been modified; please apply your changes to the latest version and try again")
 
 // An edit returns what the client wants in place of old, with its owners tracked. It leaves old as it is.
 type edit func(old kinds.Object) (kinds.Object, error)
@@ -80,11 +77,11 @@ func (v *Verbs) planUpdate(ctx context.Context, w *Write, old kinds.Object, edit
 	keepTimesIfUnchanged(obj, old)
 
 	c := &change{Target: w.Target, obj: obj, request: request, dryRun: w.DryRun}
-	if c.with, err = v.claim(obj, old); err != nil {
+	if c.with, err = v.allocate(w.Kind, obj, old); err != nil {
 		return nil, err
 	}
-	if old.GetDeletionTimestamp() != nil && removable(obj) { // This update takes off the last finalizer.
-		c.remove, c.with = true, v.release(old)
+	if old.GetDeletionTimestamp() != nil && removable(w.Kind, obj) { // This update takes off the last finalizer.
+		c.remove, c.with = true, v.release(w.Kind, old)
 	}
 	return c, v.check(ctx, w.Target, request, obj, old)
 }
@@ -97,7 +94,7 @@ func (t Target) checkVersion(obj, old kinds.Object) error {
 			field.Invalid(field.NewPath("metadata", "resourceVersion"), 0, "must be specified for an update"),
 		})
 	case given != "" && given != "0" && given != old.GetResourceVersion():
-		return t.conflict(errModified)
+		return t.conflict(kinds.ErrModified)
 	}
 	return nil
 }

@@ -1,8 +1,10 @@
 package verbs
 
 import (
-	"context"
+	"fmt"
+	"log/slog"
 	"net/netip"
+	"runtime/debug"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -21,6 +23,7 @@ type Verbs struct {
 	Guard       *access.Guard
 	Definitions *crd.Definitions
 	ServiceCIDR netip.Prefix
+	Logger      *slog.Logger
 }
 
 // Catalog returns the kinds that are served now.
@@ -80,11 +83,13 @@ type Result struct {
 	Revision int64 // 0 if nothing was written
 }
 
-// afterWrite lets the server settle a definition's names and conditions before it answers.
-func (v *Verbs) afterWrite(ctx context.Context, t Target) {
-	if t.Kind.Prefix == definitionPrefix {
-		_ = v.Definitions.Settle(ctx) // The write stands, and Definitions.Run tries again.
-	}
+// Recover turns a panic into an error, so that a fault in one request does not end the program that hosts the server.
+func (v *Verbs) Recover(where string, do func() error) (err error) {
+	defer func() {
+		if recovered := recover(); recovered != nil {
+			v.Logger.Error("panic", "in", where, "value", recovered, "stack", string(debug.Stack()))
+			err = apierrors.NewInternalError(fmt.Errorf("panic: %v", recovered))
+		}
+	}()
+	return do()
 }
-
-const definitionPrefix = "/registry/apiextensions.k8s.io/customresourcedefinitions/"

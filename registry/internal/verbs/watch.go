@@ -135,7 +135,7 @@ func (w *Watch) signals() (changed, redefined <-chan struct{}, served bool) {
 	if !s.kind.Custom {
 		return changed, nil, true
 	}
-	redefined = w.verbs.Store.Changed(definitionPrefix)
+	redefined = w.verbs.Definitions.Changed()
 	kind := w.verbs.Catalog().Find(s.kind.GVR())
 	if kind != nil {
 		s.kind = kind
