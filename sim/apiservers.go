@@ -26,16 +26,16 @@ type APIServer struct {
 	Stale bool `json:"stale"`
 }
 
-// apiServer is a name and an address, which one life after another fills.
+// apiServer is a name and an address, which one instance after another fills.
 type apiServer struct {
 	name, url string
-	life      atomic.Pointer[life] // nil while it is dead
+	instance  atomic.Pointer[instance] // nil while it is dead
 }
 
-// life is an API server from a start to a kill. It inherits nothing from the last one but what is in etcd.
-type life struct {
+// An instance is an API server from a start to a kill. It inherits nothing from the last one but what is in etcd.
+type instance struct {
 	registry *registry.Server
-	inlet    *serving.Inlet
+	listener *serving.Listener
 	local    *serving.Local
 	tasks    *tasks
 	stale    atomic.Bool
@@ -45,20 +45,20 @@ type life struct {
 func (c *Cluster) APIServers() []APIServer {
 	list := make([]APIServer, len(c.apiServers))
 	for i, server := range c.apiServers {
-		l := server.life.Load()
-		list[i] = APIServer{Name: server.name, URL: server.url, Running: l != nil, Stale: l != nil && l.stale.Load()}
+		running := server.instance.Load()
+		list[i] = APIServer{Name: server.name, URL: server.url, Running: running != nil, Stale: running != nil && running.stale.Load()}
 	}
 	return list
 }
 
 // KillAPIServer crashes an API server. Its connections break, and the requests on them get no answer.
 func (c *Cluster) KillAPIServer(name string) error {
-	return c.changeAPIServer("kill", name, true, func(server *apiServer) error { return server.life.Swap(nil).tasks.stop() })
+	return c.changeAPIServer("kill", name, true, func(server *apiServer) error { return server.instance.Swap(nil).tasks.stop() })
 }
 
 // StartAPIServer brings a killed API server back on its address, with a new cache. That takes a quorum.
 func (c *Cluster) StartAPIServer(ctx context.Context, name string) error {
-	return c.changeAPIServer("start", name, false, func(server *apiServer) error { return c.bringUp(ctx, server) })
+	return c.changeAPIServer("start", name, false, func(server *apiServer) error { return c.startInstance(ctx, server) })
 }
 
 // FreezeAPIServer stops an API server's cache from following etcd. Its watches fall silent, and its
@@ -70,15 +70,15 @@ func (c *Cluster) ResumeAPIServer(name string) error { return c.setStale("resume
 
 func (c *Cluster) setStale(action, name string, stale bool) error {
 	return c.changeAPIServer(action, name, true, func(server *apiServer) error {
-		l := server.life.Load()
-		l.registry.FreezeCache(stale)
-		l.stale.Store(stale)
+		running := server.instance.Load()
+		running.registry.FreezeCache(stale)
+		running.stale.Store(stale)
 		return nil
 	})
 }
 
 // changeAPIServer acts on a server that is running, or on one that is not.
-func (c *Cluster) changeAPIServer(action, name string, running bool, change func(*apiServer) error) error {
+func (c *Cluster) changeAPIServer(action, name string, wantRunning bool, change func(*apiServer) error) error {
 	c.changing.Lock()
 	defer c.changing.Unlock()
 	i := slices.IndexFunc(c.apiServers, func(server *apiServer) bool { return server.name == name })
@@ -87,9 +87,9 @@ func (c *Cluster) changeAPIServer(action, name string, running bool, change func
 		return errors.New("the cluster is closed")
 	case i < 0:
 		return fmt.Errorf("there is no API server %q: the cluster has %d, from apiserver-1 on", name, len(c.apiServers))
-	case running && c.apiServers[i].life.Load() == nil:
+	case wantRunning && c.apiServers[i].instance.Load() == nil:
 		return fmt.Errorf("%s is not running", name)
-	case !running && c.apiServers[i].life.Load() != nil:
+	case !wantRunning && c.apiServers[i].instance.Load() != nil:
 		return fmt.Errorf("%s is already running", name)
 	}
 	if err := change(c.apiServers[i]); err != nil {
@@ -99,7 +99,7 @@ func (c *Cluster) changeAPIServer(action, name string, running bool, change func
 	return nil
 }
 
-func (c *Cluster) bringUp(ctx context.Context, server *apiServer) error {
+func (c *Cluster) startInstance(ctx context.Context, server *apiServer) error {
 	admin := &user.DefaultInfo{Name: adminUser, Groups: []string{user.SystemPrivilegedGroup}}
 	name := server.name
 	if c.members == nil {
@@ -110,23 +110,24 @@ func (c *Cluster) bringUp(ctx context.Context, server *apiServer) error {
 		ClientCAs: c.authority.Pool, Tokens: map[string]user.Info{c.adminToken: admin}, ServiceAccountKey: c.accountKey,
 		MaxRequestsInflight: c.config.MaxRequestsInflight, MaxMutatingRequestsInflight: c.config.MaxMutatingRequestsInflight,
 		CompactionInterval: c.config.CompactionInterval, WebhookServices: c.config.WebhookServices,
-		Intercept: c.faults.Intercept(server.name), PodLogs: c.podLogs,
+		Intercept: c.faults.Intercept, PodLogs: c.podLogs,
 	})
 	if err != nil {
 		return fmt.Errorf("starting %s: %w", server.name, err)
 	}
-	l := &life{registry: api, inlet: serving.NewInlet(), tasks: newTasks(c.servers.ctx)}
-	l.local = serving.NewLocal(l.tasks.ctx, api.Handler())
-	l.tasks.run(api.Run)
-	l.tasks.run(func(ctx context.Context) error { return serving.Serve(ctx, l.inlet, c.tls, api.Handler()) })
-	l.tasks.run(func(context.Context) error {
-		l.local.Wait()
+	handler := serving.LogPanics(c.logger, api.Handler())
+	running := &instance{registry: api, listener: serving.NewListener(), tasks: newTasks(c.servers.ctx)}
+	running.local = serving.NewLocal(running.tasks.ctx, handler)
+	running.tasks.run(api.Run)
+	running.tasks.run(func(ctx context.Context) error { return serving.Serve(ctx, running.listener, c.tls, handler) })
+	running.tasks.run(func(context.Context) error {
+		running.local.Wait()
 		return nil
 	})
 	c.servers.run(func(context.Context) error {
-		<-l.tasks.ctx.Done()
-		return l.tasks.stop()
+		<-running.tasks.ctx.Done()
+		return running.tasks.stop()
 	})
-	server.life.Store(l)
+	server.instance.Store(running)
 	return nil
 }

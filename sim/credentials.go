@@ -78,7 +78,7 @@ func (c *Cluster) Kubeconfig() ([]byte, error) {
 // localConfig is for the cluster's own clients. They skip TLS, and take their identities by impersonation.
 func (c *Cluster) localConfig(user string, groups ...string) *rest.Config {
 	config := &rest.Config{
-		Host: c.url, Transport: shortcut{&c.front}, BearerToken: c.adminToken, QPS: noRateLimit,
+		Host: c.url, Transport: localTransport{&c.front}, BearerToken: c.adminToken, QPS: noRateLimit,
 		WarningHandlerWithContext: rest.NoWarnings{},
 	}
 	if user != adminUser {

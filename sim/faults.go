@@ -89,8 +89,11 @@ type Request struct {
 	Subresource string    `json:"subresource"`
 	Namespace   string    `json:"namespace"`
 	Name        string    `json:"name"`
-	// Code is the HTTP status that the client got, or zero if it left before there was one.
+	// Code is the HTTP status of the answer, or zero if the client left before anything was done.
 	Code int `json:"code"`
+	// Revision is the resourceVersion that a write made, whatever the client was told. It is zero if there is none,
+	// or if the server never learned, as when it answers 504 for want of a quorum.
+	Revision int64 `json:"revision,omitempty"`
 	// Faulted is true if a fault struck the request as it arrived.
 	Faulted bool `json:"faulted"`
 }
@@ -110,7 +113,7 @@ func (r Request) String() string {
 
 // Requests returns those that match among the last 10,000, in the order in which their answers began.
 func (c *Cluster) Requests(m Match) []Request {
-	logged := c.faults.Requests(apifault.Match(m))
+	logged := c.faults.Log.Requests(apifault.Match(m).Selects)
 	requests := make([]Request, len(logged))
 	for i, r := range logged {
 		requests[i] = Request(r)

@@ -2,6 +2,7 @@ package sim_test
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -102,6 +103,11 @@ func TestAWriteCommitsAndReportsFailure(t *testing.T) {
 	for _, request := range cluster.Requests(configMapCreates) {
 		log = append(log, request.String())
 	}
+	created, err := client.Get(t.Context(), "new", metav1.GetOptions{})
+	noError(t, err)
+	if logged := cluster.Requests(configMapCreates)[2].Revision; fmt.Sprint(logged) != created.ResourceVersion {
+		t.Errorf("the log says that the write made revision %d, want %s", logged, created.ResourceVersion)
+	}
 	want := []string{
 		"admin create configmaps default/old: 201",
 		"admin create configmaps default/old: 409",
@@ -117,6 +123,31 @@ func TestRetryAfterMakesTheClientRetry(t *testing.T) {
 	cluster := simtest.New(t, bareConfig)
 	simtest.Inject(t, cluster, sim.Fault{Match: configMapCreates, Status: 429, RetryAfter: time.Second, Times: 1})
 	noError(t, createNote(t, configMapsAt(cluster.RESTConfig()), "note"))
+}
+
+func TestTheLogTellsWhatBecameOfAWriteWhoseClientLeft(t *testing.T) {
+	t.Parallel()
+	for _, protocol := range []string{"http/1.1", "h2"} {
+		cluster := simtest.New(t, bareConfig)
+		config := cluster.RESTConfig()
+		config.NextProtos = []string{protocol}
+		fault := simtest.Inject(t, cluster, sim.Fault{Match: configMapCreates, Delay: time.Hour})
+		ctx, leave := context.WithCancel(t.Context())
+		left := make(chan error)
+		go func() {
+			_, err := configMapsAt(config).Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "note"}}, metav1.CreateOptions{})
+			left <- err
+		}()
+		simtest.WaitFor(t, 1, func(context.Context) (int, error) { return fault.Fired(), nil })
+		leave()
+		errorWith(t, <-left, "context canceled")
+
+		simtest.WaitFor(t, "[admin create configmaps default/note: 0 (fault)]", func(context.Context) (string, error) {
+			return fmt.Sprint(cluster.Requests(configMapCreates)), nil
+		})
+		fault.Remove()
+		errorWith(t, getNote(t, configMapsAt(config), "note"), "not found")
+	}
 }
 
 func TestADelayHoldsARequest(t *testing.T) {

@@ -35,10 +35,10 @@ func (c *Cluster) startAPIServers(ctx context.Context) (err error) {
 	}
 	for i := range cmp.Or(c.config.APIServers, 1) {
 		server := &apiServer{name: "apiserver-" + strconv.Itoa(i+1)}
-		if server.url, err = c.listen(loopback, "0", server.life.Load); err != nil {
+		if server.url, err = c.listen(loopback, "0", server.instance.Load); err != nil {
 			return err
 		}
-		if err := c.bringUp(ctx, server); err != nil {
+		if err := c.startInstance(ctx, server); err != nil {
 			return err
 		}
 		c.apiServers = append(c.apiServers, server)
@@ -50,15 +50,15 @@ func (c *Cluster) startAPIServers(ctx context.Context) (err error) {
 const loopback = "127.0.0.1"
 
 // listen holds an address for as long as the cluster runs, and returns its URL.
-func (c *Cluster) listen(host, port string, route func() *life) (string, error) {
+func (c *Cluster) listen(host, port string, route func() *instance) (string, error) {
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
 	if err != nil {
 		return "", err
 	}
 	c.servers.run(func(ctx context.Context) error {
-		serving.Forward(ctx, listener, func() *serving.Inlet {
-			if l := route(); l != nil {
-				return l.inlet
+		serving.Forward(ctx, listener, func() *serving.Listener {
+			if running := route(); running != nil {
+				return running.listener
 			}
 			return nil
 		})
@@ -92,24 +92,24 @@ func (c *Cluster) serverTLS(host string) (*tls.Config, error) {
 	return serving.TLS(pair), err
 }
 
-func (f *front) firstAlive() *life {
+func (f *front) firstAlive() *instance {
 	for _, server := range f.apiServers {
-		if l := server.life.Load(); l != nil {
-			return l
+		if running := server.instance.Load(); running != nil {
+			return running
 		}
 	}
 	return nil
 }
 
-// shortcut is the cluster's address for clients in this process.
-type shortcut struct{ front *front }
+// localTransport is the cluster's address for clients in this process.
+type localTransport struct{ front *front }
 
 // CloseIdleConnections has none to close. Without it client-go would log a warning.
-func (shortcut) CloseIdleConnections() {}
+func (localTransport) CloseIdleConnections() {}
 
-func (s shortcut) RoundTrip(request *http.Request) (*http.Response, error) {
-	if l := s.front.firstAlive(); l != nil {
-		return l.local.RoundTrip(request)
+func (s localTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if running := s.front.firstAlive(); running != nil {
+		return running.local.RoundTrip(request)
 	}
 	if request.Body != nil {
 		_ = request.Body.Close()

@@ -1,4 +1,4 @@
-// Package apifault makes an API server misbehave to order, and keeps a log of what it was asked.
+// Package apifault makes an API server misbehave to order.
 //
 // It is one middleware, placed after authentication so that it knows who is asking:
 //
@@ -9,7 +9,7 @@
 // Each of these happens in real clusters, too seldom for a test to meet by chance.
 //
 // Kubernetes has no counterpart. The reactors of client-go's fake clientset come closest, with no server behind
-// them, and the audit log is what the request log stands in for.
+// them.
 //
 // Left out: faults in discovery and health checks, and events out of order, which no server sends.
 package apifault

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/minikubeapi/minikube-api/internal/audit"
 )
 
 // The ways in which a watch can fail.
@@ -29,7 +31,7 @@ var (
 type Match struct{ Verb, Resource, Namespace, Name, User string }
 
 // Selects reports whether a request is one of those described.
-func (m Match) Selects(r Request) bool {
+func (m Match) Selects(r audit.Request) bool {
 	fits := func(want, got string) bool { return want == "" || want == got }
 	resource, subresource, _ := strings.Cut(m.Resource, "/")
 	plural, group, _ := strings.Cut(resource, ".")
@@ -80,7 +82,7 @@ func (f Fault) check() error {
 }
 
 // strikes narrows the match to the verbs that the effect can apply to.
-func (f Fault) strikes(r Request) bool {
+func (f Fault) strikes(r audit.Request) bool {
 	return f.Selects(r) && (f.Watch == "" || r.Verb == "watch") && (!f.AfterCommit || slices.Contains(writes, r.Verb))
 }
 

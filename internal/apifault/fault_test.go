@@ -1,12 +1,13 @@
 package apifault
 
 import (
-	"strconv"
 	"testing"
+
+	"github.com/minikubeapi/minikube-api/internal/audit"
 )
 
 func TestMatch(t *testing.T) {
-	object := Request{User: "alice", Verb: "patch", Group: "apps", Resource: "deployments", Namespace: "shop", Name: "web"}
+	object := audit.Request{User: "alice", Verb: "patch", Group: "apps", Resource: "deployments", Namespace: "shop", Name: "web"}
 	status := object
 	status.Subresource = "status"
 	for _, c := range []struct {
@@ -27,22 +28,6 @@ func TestMatch(t *testing.T) {
 	} {
 		if onObject, onStatus := c.match.Selects(object), c.match.Selects(status); onObject != c.object || onStatus != c.status {
 			t.Errorf("%v selects the object: %v, and its status: %v; want %v and %v", c.match, onObject, onStatus, c.object, c.status)
-		}
-	}
-}
-
-func TestTheLogKeepsTheLatestInOrder(t *testing.T) {
-	var in Injector
-	for i := range logLength + 5 {
-		in.log.add(Request{Name: strconv.Itoa(i)})
-	}
-	kept := in.Requests(Match{})
-	if len(kept) != logLength {
-		t.Fatalf("the log has %d requests, want %d", len(kept), logLength)
-	}
-	for i, r := range kept {
-		if r.Name != strconv.Itoa(i+5) {
-			t.Fatalf("request %d of the log is number %s", i, r.Name)
 		}
 	}
 }

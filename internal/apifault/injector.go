@@ -5,18 +5,21 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+
+	"github.com/minikubeapi/minikube-api/internal/audit"
 )
 
 // Injector holds the faults and the request log of a cluster, for all its API servers. The zero value is ready.
 type Injector struct {
 	// Logger, if any, is told of each fault that is added or removed.
 	Logger *slog.Logger
+	// Log has the requests that a fault could have struck.
+	Log audit.Log
 
 	mu      sync.Mutex
 	faults  []*Active
 	lastID  int
 	watches []*watch // those that are open, oldest first
-	log     requestLog
 }
 
 // Active is a fault that has been added.
@@ -105,7 +108,7 @@ func (in *Injector) narrate(action, target string) {
 }
 
 // claim takes one of the fault's times for a request that it matches. The caller holds the lock.
-func (a *Active) claim(r Request) bool {
+func (a *Active) claim(r audit.Request) bool {
 	if !a.strikes(r) || a.Times != 0 && a.claimed == a.Times {
 		return false
 	}
@@ -129,7 +132,7 @@ func (a *Active) conclude(committed bool) {
 
 // admit returns the oldest fault that strikes a request, if any. A watch is registered in the same step, so
 // that no fault can slip in between.
-func (in *Injector) admit(r Request, w *watch) *Active {
+func (in *Injector) admit(r audit.Request, w *watch) *Active {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if w != nil {

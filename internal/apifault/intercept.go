@@ -18,58 +18,54 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"sigs.k8s.io/yaml"
+
+	"github.com/minikubeapi/minikube-api/internal/audit"
 )
 
 const maxBody = 3 << 20 // the server refuses a longer one, whatever its name
 
-// Intercept returns the middleware for one API server.
-func (in *Injector) Intercept(server string) func(http.Handler) http.Handler {
-	return func(next http.Handler) http.Handler {
-		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			info, _ := request.RequestInfoFrom(r.Context())
-			user, known := request.UserFrom(r.Context())
-			if !known || info == nil || !info.IsResourceRequest {
-				next.ServeHTTP(w, r)
-				return
-			}
-			logged := &loggingWriter{ResponseWriter: w, log: &in.log, info: info, request: Request{
-				Time: time.Now(), Server: server, User: user.GetName(), Verb: info.Verb,
-				Group: info.APIGroup, Resource: info.Resource, Subresource: info.Subresource,
-				Namespace: info.Namespace, Name: info.Name,
-			}}
-			defer logged.record(0)
-			in.serve(logged, r, next)
-		})
-	}
+// Intercept is the middleware of every API server.
+func (in *Injector) Intercept(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if info, _ := request.RequestInfoFrom(r.Context()); info.IsResourceRequest {
+			in.serve(w, r, next)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
 }
 
-func (in *Injector) serve(w *loggingWriter, r *http.Request, next http.Handler) {
+func (in *Injector) serve(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	record := audit.From(r.Context())
+	record.Log = &in.Log
+	unnamed := record.Verb == "create" && record.Name == ""
 	var watching *watch
 	switch {
-	case w.request.Verb == "watch":
-		watching, r = in.newWatch(w, r)
+	case record.Verb == "watch":
+		watching, r = in.newWatch(w, r, record)
 		defer watching.close()
-	case w.request.Verb == "create" && w.request.Name == "" && in.matchesNames():
-		w.request.Name = peekName(r)
+		w = watching
+	case unnamed && in.matchesNames():
+		record.Name = nameIn(buffer(r))
 	}
-	fault := in.admit(w.request, watching)
-	w.request.Faulted = fault != nil
-	if fault != nil && w.request.Verb == "create" && w.request.Name == "" {
-		w.request.Name = peekName(r) // for the log, since the server may never read the body
+	fault := in.admit(record.Request, watching)
+	if record.Faulted = fault != nil; fault == nil {
+		next.ServeHTTP(w, r)
+		return
 	}
-
-	switch {
-	case fault != nil && fault.AfterCommit:
+	// Over HTTP/1.1 a server sees its client hang up only once it has read the body.
+	if body := buffer(r); unnamed {
+		record.Name = nameIn(body) // for the log, since the server may never look
+	}
+	switch stayed := fault.delay(r.Context()); {
+	case !stayed && fault.AfterCommit:
+		fault.conclude(false)
+	case !stayed:
+	case fault.AfterCommit:
 		fault.failAfterCommit(w, r, next)
-	case fault != nil && fault.Status != 0:
-		if fault.delay(r.Context()) {
-			fault.fail(w)
-		}
-	case watching != nil:
-		if fault == nil || fault.delay(r.Context()) {
-			next.ServeHTTP(watching, r)
-		}
-	case fault == nil || fault.delay(r.Context()):
+	case fault.Status != 0:
+		fault.fail(w)
+	default:
 		next.ServeHTTP(w, r)
 	}
 }
@@ -98,16 +94,12 @@ func (a *Active) fail(w http.ResponseWriter) {
 }
 
 // failAfterCommit lets a write happen, and keeps its success from the client.
-func (a *Active) failAfterCommit(w *loggingWriter, r *http.Request, next http.Handler) {
-	if !a.delay(r.Context()) {
-		a.conclude(false)
-		return
-	}
+func (a *Active) failAfterCommit(w http.ResponseWriter, r *http.Request, next http.Handler) {
 	truth := &withheld{header: http.Header{}, code: http.StatusOK}
 	next.ServeHTTP(truth, r)
 	committed := truth.code < http.StatusMultipleChoices && r.Context().Err() == nil && !r.URL.Query().Has("dryRun")
 	a.conclude(committed)
-	if w.request.Faulted = committed; committed {
+	if audit.From(r.Context()).Faulted = committed; committed {
 		a.fail(w)
 		return
 	}
@@ -126,12 +118,15 @@ type withheld struct {
 func (w *withheld) Header() http.Header  { return w.header }
 func (w *withheld) WriteHeader(code int) { w.code = code }
 
-// peekName reads the name of the object in a request's body, and puts the body back. A body that makes no sense
-// has no name, and the server will say what is wrong with it.
-func peekName(r *http.Request) string {
+// buffer reads a request's body, and puts it back.
+func buffer(r *http.Request) []byte {
 	body, _ := io.ReadAll(io.LimitReader(r.Body, maxBody))
 	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), r.Body))
+	return body
+}
 
+// nameIn finds none in a body that makes no sense, and the server will say what is wrong with it.
+func nameIn(body []byte) string {
 	var object metav1.PartialObjectMetadata
 	if encoded, isProtobuf := bytes.CutPrefix(body, []byte("k8s\x00")); isProtobuf {
 		var envelope runtime.Unknown

@@ -14,15 +14,18 @@ import (
 	apiwatch "k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes/scheme"
 	restwatch "k8s.io/client-go/rest/watch"
+
+	"github.com/minikubeapi/minikube-api/internal/audit"
 )
 
 // watch is the way from the server to one open watch, where a fault can end it or hold it up.
 type watch struct {
-	*loggingWriter
+	http.ResponseWriter
 	injector *Injector
-	request  Request
+	request  audit.Request
 	ctx      context.Context
 	end      context.CancelFunc
+	begun    bool // the headers have been written
 	midEvent bool // something is written and not yet flushed
 
 	// The injector's lock guards these.
@@ -30,9 +33,9 @@ type watch struct {
 	heldBy []*Active
 }
 
-func (in *Injector) newWatch(w *loggingWriter, r *http.Request) (*watch, *http.Request) {
+func (in *Injector) newWatch(w http.ResponseWriter, r *http.Request, record *audit.Record) (*watch, *http.Request) {
 	ctx, end := context.WithCancel(r.Context())
-	return &watch{loggingWriter: w, injector: in, request: w.request, ctx: ctx, end: end}, r.WithContext(ctx)
+	return &watch{ResponseWriter: w, injector: in, request: record.Request, ctx: ctx, end: end}, r.WithContext(ctx)
 }
 
 // strike applies a fault's effect on watches, if it has one. The caller holds the injector's lock.
@@ -53,21 +56,24 @@ func (w *watch) Write(data []byte) (int, error) {
 			return 0, err
 		}
 	}
-	w.midEvent = true
-	return w.loggingWriter.Write(data)
+	w.begun, w.midEvent = true, true
+	return w.ResponseWriter.Write(data)
 }
 
 // WriteHeader hides the server's complaint about a request that a fault has cut short.
 func (w *watch) WriteHeader(code int) {
 	if w.ctx.Err() == nil {
-		w.loggingWriter.WriteHeader(code)
+		w.begun = true
+		w.ResponseWriter.WriteHeader(code)
 	}
 }
 
 func (w *watch) Flush() {
-	w.midEvent = false
-	w.loggingWriter.Flush()
+	w.begun, w.midEvent = true, false
+	_ = http.NewResponseController(w.ResponseWriter).Flush()
 }
+
+func (w *watch) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 func (w *watch) awaitRelease() error {
 	for w.ctx.Err() == nil {
@@ -106,9 +112,9 @@ func (w *watch) close() {
 	if fault == nil {
 		return
 	}
-	if !w.logged {
+	if !w.begun {
 		w.Header().Set("Content-Type", runtime.ContentTypeJSON)
-		w.loggingWriter.WriteHeader(http.StatusOK)
+		w.ResponseWriter.WriteHeader(http.StatusOK)
 	}
 	if fault.Watch == Expire {
 		w.send(apierrors.NewResourceExpired(fmt.Sprintf("too old resource version: fault %d expired this watch", fault.ID)).ErrStatus)
@@ -121,7 +127,7 @@ func (w *watch) send(status metav1.Status) {
 	format, _ := runtime.SerializerInfoForMediaType(scheme.Codecs.SupportedMediaTypes(), mediaType)
 	if stream := format.StreamSerializer; stream != nil {
 		status.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
-		frames := streaming.NewEncoder(stream.NewFrameWriter(w.loggingWriter), stream.Serializer)
+		frames := streaming.NewEncoder(stream.NewFrameWriter(w.ResponseWriter), stream.Serializer)
 		_ = restwatch.NewEncoder(frames, format.Serializer).Encode(&apiwatch.Event{Type: apiwatch.Error, Object: &status})
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 // A gate stands between one replica and the API, and holds everything while the replica is frozen.
 type gate struct {
-	life context.Context // ends when the replica is killed
+	lifetime context.Context // ends when the replica is killed
 
 	mu   sync.Mutex
 	thaw chan struct{} // nil unless frozen
@@ -42,7 +42,7 @@ func (g *gate) pass() (held bool) {
 	}
 	select {
 	case <-thaw:
-	case <-g.life.Done():
+	case <-g.lifetime.Done():
 	}
 	return true
 }
@@ -57,9 +57,9 @@ type gatedTransport struct {
 func (t gatedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if t.pass() && request.Method != http.MethodGet {
 		// The write had passed every check when the freeze began, so it goes out however late it is.
-		request = request.WithContext(t.life)
+		request = request.WithContext(t.lifetime)
 	}
-	if err := t.life.Err(); err != nil {
+	if err := t.lifetime.Err(); err != nil {
 		return nil, err
 	}
 	response, err := t.next.RoundTrip(request)

@@ -25,7 +25,7 @@ const (
 
 // Config describes a Pair.
 type Config struct {
-	// Run is the life of one replica. It passes its clients' transports through gate.
+	// Run runs one replica. It passes its clients' transports through gate.
 	Run func(ctx context.Context, identity string, gate transport.WrapperFunc) error
 	// Lease is the one whose holder is called the leader, and LeaseDuration is how long that lasts.
 	Lease         string
@@ -51,7 +51,7 @@ type Pair struct {
 	replicas []*replica
 }
 
-// A replica is one life of a manager, from a start to a kill.
+// A replica is one run of a manager, from a start to a kill.
 type replica struct {
 	name   string
 	gate   *gate
@@ -87,7 +87,7 @@ func (p *Pair) Run(ctx context.Context) (err error) {
 
 func (p *Pair) launch(name string, delay time.Duration) *replica {
 	ctx, kill := context.WithCancel(p.ctx)
-	r := &replica{name: name, gate: &gate{life: ctx}, kill: kill, ended: make(chan struct{})}
+	r := &replica{name: name, gate: &gate{lifetime: ctx}, kill: kill, ended: make(chan struct{})}
 	ctx, r.groups = p.config.Monitor.Replica(ctx)
 	go func() {
 		defer close(r.ended)
@@ -104,7 +104,7 @@ func (p *Pair) launch(name string, delay time.Duration) *replica {
 
 func (r *replica) state() string {
 	switch {
-	case r.gate.life.Err() != nil:
+	case r.gate.lifetime.Err() != nil:
 		return Dead
 	case r.gate.frozen():
 		return Frozen

@@ -6,9 +6,10 @@ import (
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
-// New starts a cluster, and closes it when the test ends.
+// New starts a cluster, and closes it when the test ends. A panic in the cluster fails the test, with its stack.
 func New(t testing.TB, config sim.Config) *sim.Cluster {
 	t.Helper()
+	config.Logger = reportingPanics(t, config.Logger)
 	cluster, err := sim.Start(t.Context(), config)
 	if err != nil {
 		t.Fatalf("starting a cluster: %v", err)

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -123,4 +125,29 @@ func TestAMissingFileFailsTheTest(t *testing.T) {
 	rehearse(t, func(t testing.TB) {
 		simtest.Load(t, simtest.New(t, sim.Config{Members: 1}), "testdata/absent")
 	}, "testdata/absent: no such file")
+}
+
+// faultyHandler panics when it is told of a record, and so inside whichever part was narrating.
+type faultyHandler struct {
+	slog.Handler
+	message string
+	once    *sync.Once
+}
+
+func (h faultyHandler) Enabled(context.Context, slog.Level) bool { return true }
+func (h faultyHandler) WithAttrs([]slog.Attr) slog.Handler       { return h }
+
+func (h faultyHandler) Handle(_ context.Context, record slog.Record) error {
+	if record.Message == h.message {
+		h.once.Do(func() { panic("out of ink") })
+	}
+	return nil
+}
+
+func TestAPanicInTheClusterFailsTheTestWithItsStack(t *testing.T) {
+	rehearse(t, func(t testing.TB) {
+		logger := slog.New(faultyHandler{slog.DiscardHandler, "request", new(sync.Once)})
+		cluster := simtest.New(t, sim.Config{Members: 1, Nodes: sim.None, Controllers: []string{}, Logger: logger})
+		_, _ = kubernetes.NewForConfigOrDie(cluster.RESTConfig()).CoreV1().Pods("default").List(t.Context(), metav1.ListOptions{})
+	}, "recovered from a panic in GET /api/v1/namespaces/default/pods: out of ink", "simtest_test.faultyHandler.Handle")
 }

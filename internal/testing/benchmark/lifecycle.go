@@ -23,8 +23,8 @@ const (
 	program    = "Resident memory when ready, the program"
 )
 
-// A life is what one server cost from start to stop.
-type life struct {
+// A sample is what one server cost from start to stop.
+type sample struct {
 	start, stop time.Duration
 	// The megabytes of this process and of its children, once the server was ready.
 	self, children float64
@@ -34,7 +34,7 @@ func measureLifecycle(ctx context.Context, results *results) error {
 	if !slices.ContainsFunc([]string{firstStart, laterStart, stopping, wholeExec, memory, program}, results.wanted.MatchString) {
 		return nil
 	}
-	theirs, err := live(ctx, envtestServer)
+	theirs, err := startAndStop(ctx, envtestServer)
 	if err != nil {
 		return err
 	}
@@ -42,10 +42,10 @@ func measureLifecycle(ctx context.Context, results *results) error {
 	if err := scan(exec.CommandContext(ctx, os.Args[0], "-once"), &first, &firstResident); err != nil {
 		return err
 	}
-	if _, err := live(ctx, defaultServer); err != nil { // The first in this process does not count as a later one.
+	if _, err := startAndStop(ctx, defaultServer); err != nil { // The first in this process does not count as a later one.
 		return err
 	}
-	later, err := live(ctx, defaultServer)
+	later, err := startAndStop(ctx, defaultServer)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func measureLifecycle(ctx context.Context, results *results) error {
 	return err
 }
 
-func live(ctx context.Context, s server) (l life, err error) {
+func startAndStop(ctx context.Context, s server) (l sample, err error) {
 	started := time.Now()
 	config, stop, err := s.start(ctx)
 	if err != nil {
@@ -91,7 +91,7 @@ func live(ctx context.Context, s server) (l life, err error) {
 }
 
 func printFirstStart(ctx context.Context) error {
-	l, err := live(ctx, defaultServer)
+	l, err := startAndStop(ctx, defaultServer)
 	fmt.Println(inMilliseconds(l.start), l.self)
 	return err
 }

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/minikubeapi/minikube-api/internal/audit"
 	"github.com/minikubeapi/minikube-api/registry/internal/verbs"
 )
 
@@ -45,7 +46,7 @@ func (a *api) connect(w http.ResponseWriter, r *http.Request, t verbs.Target) er
 		return apierrors.NewBadRequest("this cluster has no simulated nodes, so its Pods have no logs")
 	}
 	w.Header().Set("Content-Type", "text/plain")
-	if err := a.PodLogs(r.Context(), pod, options, flushing{w}); exchangeOf(r).code == 0 {
+	if err := a.PodLogs(r.Context(), pod, options, flushing{w}); audit.From(r.Context()).Code == 0 {
 		return err
 	}
 	return nil

@@ -2,10 +2,8 @@ package httpapi
 
 import (
 	"context"
-	"log/slog"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -13,8 +11,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
-	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/warning"
+
+	"github.com/minikubeapi/minikube-api/internal/audit"
 )
 
 // Warnings travel as headers, which clients take only so much of.
@@ -23,40 +22,27 @@ const maxWarnings, maxWarningLength = 32, 1024
 // An exchange is a ResponseWriter that remembers what became of its request.
 type exchange struct {
 	http.ResponseWriter
-	code     int
-	revision int64 // that the request wrote
+	*audit.Record
+	client context.Context // ends when the client hangs up
 
 	mu       sync.Mutex // a collection is deleted by several goroutines
 	warnings []string
 }
 
-type exchangeKey struct{}
-
-func exchangeOf(r *http.Request) *exchange { return r.Context().Value(exchangeKey{}).(*exchange) }
-
-// observe counts each request, and tells the timeline of it.
+// observe keeps the record of each request, and counts it.
 func (a *api) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		e, started := &exchange{ResponseWriter: w}, time.Now()
-		ctx := warning.WithWarningRecorder(context.WithValue(r.Context(), exchangeKey{}, e), e)
-		next.ServeHTTP(e, r.WithContext(ctx))
+		ctx, record := audit.Begin(r.Context(), a.Name)
+		e := &exchange{ResponseWriter: w, Record: record, client: ctx}
+		next.ServeHTTP(e, r.WithContext(warning.WithWarningRecorder(ctx, e)))
+		record.Answer(0)
 
-		info, took := infoOf(r), time.Since(started)
-		counted := *info
+		counted := *infoOf(r)
 		if r.Header.Get("Content-Type") == string(types.ApplyYAMLPatchType) {
 			counted.Verb = "apply"
 		}
-		a.Metrics.Observe(&counted, strings.Contains(r.URL.RawQuery, "dryRun="), e.code, took)
-		if !info.IsResourceRequest || !a.Logger.Enabled(ctx, slog.LevelDebug) {
-			return
-		}
-		user, _ := request.UserFrom(ctx)
-		cause, _ := strconv.ParseInt(r.Header.Get("X-Caused-By"), 10, 64)
-		reconcile, _ := strconv.ParseInt(r.Header.Get("X-Reconcile"), 10, 64)
-		a.Logger.DebugContext(ctx, "request", "server", a.Name, "user", user.GetName(), "verb", info.Verb,
-			"group", info.APIGroup, "resource", info.Resource, "subresource", info.Subresource,
-			"namespace", info.Namespace, "name", info.Name, "code", e.code, "revision", e.revision, "took", took,
-			"cause", cause, "reconcile", reconcile)
+		a.Metrics.Observe(&counted, strings.Contains(r.URL.RawQuery, "dryRun="), record.Code, time.Since(record.Time))
+		record.Narrate(ctx, a.Logger, r.Header)
 	})
 }
 
@@ -83,15 +69,25 @@ func (e *exchange) WriteHeader(code int) {
 		}
 	}
 	e.mu.Unlock()
-	e.code = code
+	if code == http.StatusInternalServerError && e.client.Err() != nil {
+		e.Answer(0) // What failed was the client's leaving.
+	}
+	e.Answer(code)
 	e.ResponseWriter.WriteHeader(code)
 }
 
 func (e *exchange) Write(data []byte) (int, error) {
-	if e.code == 0 {
+	if e.Code == 0 {
 		e.WriteHeader(http.StatusOK)
 	}
 	return e.ResponseWriter.Write(data)
+}
+
+func (e *exchange) FlushError() error {
+	if e.Code == 0 {
+		e.WriteHeader(http.StatusOK)
+	}
+	return http.NewResponseController(e.ResponseWriter).Flush()
 }
 
 func (e *exchange) Unwrap() http.ResponseWriter { return e.ResponseWriter }

@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/minikubeapi/minikube-api/internal/audit"
 	"github.com/minikubeapi/minikube-api/registry/internal/respond"
 	"github.com/minikubeapi/minikube-api/registry/internal/verbs"
 )
@@ -26,7 +27,7 @@ func (a *api) write(w http.ResponseWriter, r *http.Request, t verbs.Target, verb
 	if err != nil {
 		return err
 	}
-	exchangeOf(r).revision = result.Revision
+	audit.From(r.Context()).Revision = result.Revision
 	code := http.StatusOK
 	if result.Created {
 		code = http.StatusCreated
@@ -51,7 +52,7 @@ func (a *api) delete(w http.ResponseWriter, r *http.Request, t verbs.Target) err
 	if err != nil {
 		return err
 	}
-	exchangeOf(r).revision = result.Revision
+	audit.From(r.Context()).Revision = result.Revision
 	if orphan := options.OrphanDependents; !result.Removed && orphan != nil && !*orphan { //nolint:staticcheck // Old clients still send it.
 		return out.object(w, http.StatusAccepted, result.Object)
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -74,15 +75,18 @@ func (o *options) serve(ctx context.Context, listener net.Listener) error {
 	token := rand.Text()
 	o.api.Etcd, o.api.Name = etcd, "apiserver-"+o.port
 	o.api.Tokens[token] = &user.DefaultInfo{Name: user.APIServerUser, Groups: []string{user.SystemPrivilegedGroup}}
+	o.api.Logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
+	o.controllers.Logger = o.api.Logger
 	api, err := registry.New(ctx, o.api)
 	if err != nil {
 		return err
 	}
+	handler := serving.LogPanics(o.api.Logger, api.Handler())
 	running, ctx := errgroup.WithContext(ctx)
 	running.Go(func() error { return api.Run(ctx) })
-	running.Go(func() error { return serving.Serve(ctx, listener, serving.TLS(o.certificate), api.Handler()) })
+	running.Go(func() error { return serving.Serve(ctx, listener, serving.TLS(o.certificate), handler) })
 	if len(o.controllers.Controllers) > 0 {
-		running.Go(func() error { return o.reconcile(ctx, api.Handler(), token) })
+		running.Go(func() error { return o.reconcile(ctx, handler, token) })
 	}
 	return running.Wait()
 }

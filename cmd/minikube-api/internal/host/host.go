@@ -51,7 +51,7 @@ func (h *Host) start(ctx context.Context, options Options) error {
 		return err
 	}
 	timeline := trace.New()
-	config.Logger = slog.New(timeline)
+	config.Logger = slog.New(slog.NewMultiHandler(timeline, slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})))
 	if h.Cluster, err = sim.Start(ctx, config); err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ func checkPrograms(t *testing.T, l *Lesson) {
 }
 
 func TestTheManualsExampleParses(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/lessons.md")
+	manual, err := os.ReadFile("../../../../docs/lessons.md")
 	if err != nil {
 		t.Fatal(err)
 	}
