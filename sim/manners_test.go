@@ -80,11 +80,16 @@ func descriptors(context.Context) (int, error) {
 	return len(open), err
 }
 
+func startWriteStop(t *testing.T, config sim.Config) {
+	cluster, err := sim.Start(t.Context(), config)
+	noError(t, err)
+	noError(t, errors.Join(createNote(t, configMapsAt(cluster.RESTConfig()), "note"), cluster.Close()))
+}
+
 // expectNoTrace checks, at the end of the test, that it has left no goroutine, descriptor or file.
 func expectNoTrace(t *testing.T) {
 	// The first cluster starts what a process keeps for good, such as its poller of the network.
-	_, _, err := startWriteStop(t, sim.Config{})
-	noError(t, err)
+	startWriteStop(t, sim.Config{})
 	folder, goroutines := t.TempDir(), goleak.IgnoreCurrent()
 	t.Setenv("TMPDIR", folder)
 	before, err := descriptors(t.Context())
@@ -139,13 +144,11 @@ func TestManyClustersInARow(t *testing.T) {
 	expectNoTrace(t)
 	heapAfter := func(clusters int) int {
 		for range clusters {
-			_, _, err := startWriteStop(t, sim.Config{})
-			noError(t, err)
+			startWriteStop(t, sim.Config{})
 		}
 		if clusters > 0 {
 			// Each of etcd's global metrics holds the member that set it last. This makes that one member, not up to three.
-			_, _, err := startWriteStop(t, bareConfig)
-			noError(t, err)
+			startWriteStop(t, bareConfig)
 		}
 		// client-go lets go of a transport in a cleanup, and pools keep their contents for two collections.
 		for range 4 {

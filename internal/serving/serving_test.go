@@ -21,13 +21,13 @@ type road struct {
 func overTLS(t *testing.T, handler http.Handler) road {
 	authority := NewAuthority()
 	pair := must(must(authority.Server()).Pair())
-	listener, listener := must(net.Listen("tcp", "127.0.0.1:0")), NewListener()
+	socket, listener := must(net.Listen("tcp", "127.0.0.1:0")), NewListener()
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { Forward(ctx, listener, func() *Listener { return listener }) })
+	running.Go(func() { Forward(ctx, socket, func() *Listener { return listener }) })
 	running.Go(func() { _ = Serve(ctx, listener, TLS(pair), handler) })
 	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: authority.Pool}, ForceAttemptHTTP2: true}
-	return road{&http.Client{Transport: transport}, "https://" + listener.Addr().String(), func() { cancel(); running.Wait() }}
+	return road{&http.Client{Transport: transport}, "https://" + socket.Addr().String(), func() { cancel(); running.Wait() }}
 }
 
 func inProcess(t *testing.T, handler http.Handler) road {
