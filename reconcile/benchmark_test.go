@@ -12,26 +12,27 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/yaml"
 
+	"github.com/minikubeapi/minikube-api/internal/testing/clustertest"
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
 // deploy creates Deployments, and returns when all their Pods are available.
-func (l lab) deploy(prefix string, count, replicas int) {
-	client := l.client.AppsV1().Deployments("default")
-	changes, err := client.Watch(l.t.Context(), metav1.ListOptions{})
-	l.check(err)
+func deploy(c *clustertest.Cluster, prefix string, count, replicas int) {
+	client := c.Client.AppsV1().Deployments("default")
+	changes, err := client.Watch(c.T.Context(), metav1.ListOptions{})
+	c.Must(err)
 	defer changes.Stop()
 	waiting := map[string]bool{}
 	for n := range count {
 		var d appsv1.Deployment
-		l.check(yaml.Unmarshal([]byte(workload("Deployment", fmt.Sprint(prefix, n), fmt.Sprint("replicas: ", replicas))), &d))
-		l.must(client.Create(l.t.Context(), &d, metav1.CreateOptions{}))
+		c.Must(yaml.Unmarshal([]byte(workload("Deployment", fmt.Sprint(prefix, n), fmt.Sprint("replicas: ", replicas))), &d))
+		c.Must(failure(client.Create(c.T.Context(), &d, metav1.CreateOptions{})))
 		waiting[d.Name] = true
 	}
 	for len(waiting) > 0 {
 		change, open := <-changes.ResultChan()
 		if !open || change.Type == watch.Error {
-			l.t.Fatalf("the watch ended: %v", change.Object)
+			c.T.Fatalf("the watch ended: %v", change.Object)
 		}
 		if d := change.Object.(*appsv1.Deployment); int(d.Status.AvailableReplicas) == replicas {
 			delete(waiting, d.Name)
@@ -43,11 +44,11 @@ func (l lab) deploy(prefix string, count, replicas int) {
 func BenchmarkDeploymentAvailable(b *testing.B) {
 	var times []time.Duration
 	for b.Loop() {
-		l := newLab(b, sim.Config{})
+		c := clustertest.New(b, sim.Config{Members: 3})
 		start := time.Now()
-		l.deploy("web-", 1, 3)
+		deploy(c, "web-", 1, 3)
 		times = append(times, time.Since(start))
-		l.check(l.Close())
+		c.Must(c.Close())
 	}
 	slices.Sort(times)
 	b.ReportMetric(float64(times[len(times)/2]), "ns/op")
@@ -63,14 +64,14 @@ func BenchmarkManyPods(b *testing.B) {
 				var grown int64
 				for range b.N {
 					b.StopTimer()
-					l := newLab(b, sim.Config{Nodes: 100})
-					l.settle()
+					c := clustertest.New(b, sim.Config{Members: 3, Nodes: 100})
+					c.AwaitSettled()
 					grown -= liveHeap()
 					b.StartTimer()
-					l.deploy("web-", count, total/count)
+					deploy(c, "web-", count, total/count)
 					b.StopTimer()
 					grown += liveHeap()
-					l.check(l.Close())
+					c.Must(c.Close())
 				}
 				b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*total), "µs/pod")
 				b.ReportMetric(float64(grown)/1024/float64(b.N*total), "KiB/pod")

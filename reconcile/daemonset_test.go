@@ -1,36 +1,40 @@
 package reconcile_test
 
-import "testing"
+import (
+	"testing"
 
-const (
-	agent  = daemonSets + "/agent"
-	placed = "{.items[*].spec.nodeName}"
+	"github.com/minikubeapi/minikube-api/internal/podstate"
+	"github.com/minikubeapi/minikube-api/internal/testing/clustertest"
 )
 
-func daemonLab(t *testing.T, spec string) lab {
-	l := smallLab(t, "daemonset", "scheduler")
-	l.apply(workload("DaemonSet", "agent", spec))
-	l.await(agent, "{.status.numberAvailable}", "3")
-	return l
+const (
+	agent  = "daemonsets/agent"
+	placed = clustertest.AnyOrder + "{.items[*].spec.nodeName}"
+)
+
+func withDaemonSet(t *testing.T, spec string) *clustertest.Cluster {
+	c := running(t, "daemonset", "scheduler")
+	c.Create(workload("DaemonSet", "agent", spec))
+	c.Await(agent, "{.status.numberAvailable}", "3")
+	return c
 }
 
 func TestDaemonSetFollowsTheNodes(t *testing.T) {
-	l := daemonLab(t, "")
-	l.expect(pods, placed, "node-1 node-2 node-3")
+	c := withDaemonSet(t, "")
+	c.Expect("pods", placed, "node-1 node-2 node-3")
 
-	l.patch("/api/v1/nodes/node-1", "spec: {taints: [{key: keep-off, effect: NoSchedule}]}")
-	l.patch("/api/v1/nodes/node-2", "spec: {taints: [{key: get-out, effect: NoExecute}]}")
-	l.patch("/api/v1/nodes/node-3", "spec: {unschedulable: true}")
-	l.await(agent, "{.status.desiredNumberScheduled}/{.status.numberMisscheduled}", "1/1")
-	l.await(pods, placed, "node-1 node-3")
-	l.delete(pods, background)
-	l.settle()
-	l.expect(pods, placed, "node-3")
+	c.Patch("nodes/node-1", "spec: {taints: [{key: keep-off, effect: NoSchedule}]}")
+	c.Patch("nodes/node-2", "spec: {taints: [{key: get-out, effect: NoExecute}]}")
+	c.Patch("nodes/node-3", "spec: {unschedulable: true}")
+	c.Await(agent, "{.status.desiredNumberScheduled}/{.status.numberMisscheduled}", "1/1")
+	c.Await("pods", placed, "node-1 node-3")
+	c.Delete("pods")
+	c.Expect("pods", placed, "node-3")
 
-	l.patch(agent, "spec: {template: {spec: {tolerations: [{operator: Exists}], nodeSelector: {disk: fast}}}}")
-	l.await(pods, placed, "")
-	l.patch("/api/v1/nodes/node-2", "metadata: {labels: {disk: fast}}")
-	l.await(pods, placed, "node-2")
+	c.Patch(agent, "spec: {template: {spec: {tolerations: [{operator: Exists}], nodeSelector: {disk: fast}}}}")
+	c.Await("pods", placed, "")
+	c.Patch("nodes/node-2", "metadata: {labels: {disk: fast}}")
+	c.Await("pods", placed, "node-2")
 }
 
 func TestDaemonSetRollsWithinItsBounds(t *testing.T) {
@@ -44,17 +48,16 @@ func TestDaemonSetRollsWithinItsBounds(t *testing.T) {
 		{"maxUnavailable: 0, maxSurge: 1", "v1 v1 v1 v2", 3, 4},
 	} {
 		t.Run(test.strategy, func(t *testing.T) {
-			l := daemonLab(t, "updateStrategy: {rollingUpdate: {"+test.strategy+"}}")
-			replay := l.record()
-			l.patch(agent, version("v2", "readiness"))
-			l.settle()
-			l.expect(pods, images, test.stuck)
-			l.patch(agent, version("v3", ""))
-			l.await(pods, images, "v3 v3 v3")
+			c := withDaemonSet(t, "updateStrategy: {rollingUpdate: {"+test.strategy+"}}")
+			replay := record(c)
+			c.Patch(agent, version("v2", "readiness"))
+			c.Expect("pods", images, test.stuck)
+			c.Patch(agent, version("v3", ""))
+			c.Await("pods", images, "v3 v3 v3")
 
 			states := replay()
 			fewest, _ := span(states, serving)
-			if _, most := span(states, alive); fewest != test.floor || most != test.ceiling {
+			if _, most := span(states, podstate.Active); fewest != test.floor || most != test.ceiling {
 				t.Errorf("as few as %d Pods served and as many as %d existed, want %d and %d", fewest, most, test.floor, test.ceiling)
 			}
 		})
@@ -62,10 +65,9 @@ func TestDaemonSetRollsWithinItsBounds(t *testing.T) {
 }
 
 func TestDaemonSetOnDeleteWaitsToBeAsked(t *testing.T) {
-	l := daemonLab(t, "updateStrategy: {type: OnDelete}")
-	l.patch(agent, version("v2", ""))
-	l.settle()
-	l.delete(pods+"?fieldSelector=spec.nodeName=node-1", background)
-	l.settle()
-	l.expect(pods, images, "v1 v1 v2")
+	c := withDaemonSet(t, "updateStrategy: {type: OnDelete}")
+	c.Patch(agent, version("v2", ""))
+	c.AwaitSettled()
+	c.Delete("pods?fieldSelector=spec.nodeName=node-1")
+	c.Expect("pods", images, "v1 v1 v2")
 }

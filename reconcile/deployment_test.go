@@ -9,24 +9,25 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/minikubeapi/minikube-api/internal/podstate"
+	"github.com/minikubeapi/minikube-api/internal/testing/clustertest"
 	"github.com/minikubeapi/minikube-api/sim"
 	"github.com/minikubeapi/minikube-api/sim/simtest"
 )
 
 const (
-	web      = deployments + "/web"
+	web      = "deployments/web"
 	revision = `{.metadata.annotations.deployment\.kubernetes\.io/revision}`
 	// history prints each ReplicaSet as revision:image:replicas.
-	history = `{range .items[*]}` + revision + `:{.spec.template.spec.containers[0].image}:{.spec.replicas} {end}`
+	history = clustertest.AnyOrder + `{range .items[*]}` + revision + `:{.spec.template.spec.containers[0].image}:{.spec.replicas} {end}`
 )
 
-func rolloutLab(t *testing.T, spec string) lab {
-	l := smallLab(t, "deployment", "replicaset", "scheduler")
-	l.apply(workload("Deployment", "web", spec))
-	l.await(web, condition("Progressing"), "True:NewReplicaSetAvailable")
-	return l
+func withDeployment(t *testing.T, spec string) *clustertest.Cluster {
+	c := running(t, "deployment", "replicaset", "scheduler")
+	c.Create(workload("Deployment", "web", spec))
+	c.Await(web, condition("Progressing"), "True:NewReplicaSetAvailable")
+	return c
 }
 
 func TestRollingUpdateStaysWithinItsBounds(t *testing.T) {
@@ -42,16 +43,16 @@ func TestRollingUpdateStaysWithinItsBounds(t *testing.T) {
 		{"100%", "0", 4, 4, 8},
 	} {
 		t.Run(test.surge+" up, "+test.unavailable+" down", func(t *testing.T) {
-			l := rolloutLab(t, fmt.Sprintf("replicas: %d, strategy: {rollingUpdate: {maxSurge: %s, maxUnavailable: %s}}", test.replicas, test.surge, test.unavailable))
-			replay := l.record()
-			l.patch(web, version("v2", ""))
-			l.patch(web, version("v3", "")) // It overtakes the first.
-			l.await(pods, images, strings.Repeat("v3 ", test.replicas))
-			l.await(web, condition("Progressing"), "True:NewReplicaSetAvailable")
+			c := withDeployment(t, fmt.Sprintf("replicas: %d, strategy: {rollingUpdate: {maxSurge: %s, maxUnavailable: %s}}", test.replicas, test.surge, test.unavailable))
+			replay := record(c)
+			c.Patch(web, version("v2", ""))
+			c.Patch(web, version("v3", "")) // It overtakes the first.
+			c.Await("pods", images, strings.Repeat("v3 ", test.replicas))
+			c.Await(web, condition("Progressing"), "True:NewReplicaSetAvailable")
 
 			states := replay()
 			fewest, _ := span(states, serving)
-			_, most := span(states, alive)
+			_, most := span(states, podstate.Active)
 			if fewest < test.floor || most > test.ceiling {
 				t.Errorf("as few as %d Pods served and as many as %d existed, want %d and %d", fewest, most, test.floor, test.ceiling)
 			}
@@ -60,25 +61,25 @@ func TestRollingUpdateStaysWithinItsBounds(t *testing.T) {
 }
 
 func TestAVersionOvertakenWhileCreatingPodsStillCountsAgainstTheSurge(t *testing.T) {
-	l := rolloutLab(t, "replicas: 1, strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}")
-	held := l.inject(sim.Fault{Match: podCreates, Delay: time.Hour, Times: 1})
-	l.patch(web, version("v2", ""))
+	c := withDeployment(t, "replicas: 1, strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}")
+	held := simtest.Inject(t, c.Cluster, sim.Fault{Match: podCreates, Delay: time.Hour, Times: 1})
+	c.Patch(web, version("v2", ""))
 	simtest.WaitFor(t, 1, func(context.Context) (int, error) { return held.Fired(), nil })
-	l.patch(web, version("v3", ""))
-	l.await(replicaSets, history, "1:v1:1 2:v2:0 3:v3:0")
-	l.patch(web, "spec: {progressDeadlineSeconds: 601}") // Once this is observed, the controller has had its chance.
-	l.await(web, "{.status.observedGeneration}", "4")
-	l.expect(replicaSets, history, "1:v1:1 2:v2:0 3:v3:0")
+	c.Patch(web, version("v3", ""))
+	c.Await("replicasets", history, "1:v1:1 2:v2:0 3:v3:0")
+	c.Patch(web, "spec: {progressDeadlineSeconds: 601}") // Once this is observed, the controller has had its chance.
+	c.Await(web, "{.status.observedGeneration}", "4")
+	c.Await("replicasets", history, "1:v1:1 2:v2:0 3:v3:0")
 	held.Remove()
-	l.await(pods, images, "v3")
+	c.Await("pods", images, "v3")
 }
 
 func TestRecreateNeverRunsTwoVersions(t *testing.T) {
-	l := rolloutLab(t, "replicas: 3, strategy: {type: Recreate}")
-	l.patch(pods+"/"+l.get(pods, "{.items[0].metadata.name}"), "metadata: {annotations: {minikube-api/stop-delay: 300ms}}")
-	replay := l.record()
-	l.patch(web, version("v2", ""))
-	l.await(pods, images, "v2 v2 v2")
+	c := withDeployment(t, "replicas: 3, strategy: {type: Recreate}")
+	c.Patch("pods/"+c.Get("pods", "{.items[0].metadata.name}"), "metadata: {annotations: {minikube-api/stop-delay: 300ms}}")
+	replay := record(c)
+	c.Patch(web, version("v2", ""))
+	c.Await("pods", images, "v2 v2 v2")
 	for _, state := range replay() {
 		state = slices.DeleteFunc(state, func(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodSucceeded })
 		if slices.ContainsFunc(state, func(pod *corev1.Pod) bool { return pod.Spec.Containers[0].Image != state[0].Spec.Containers[0].Image }) {
@@ -88,117 +89,112 @@ func TestRecreateNeverRunsTwoVersions(t *testing.T) {
 }
 
 func TestBadVersionStallsUntilUndone(t *testing.T) {
-	l := rolloutLab(t, "replicas: 3")
-	l.patch(web, version("v2", "pull"))
-	l.patch(web, "spec: {progressDeadlineSeconds: 1}")
-	l.await(web, condition("Progressing")+" "+condition("Available"), "False:ProgressDeadlineExceeded True:MinimumReplicasAvailable")
-	l.expect(replicaSets, history, "1:v1:3 2:v2:1")
+	c := withDeployment(t, "replicas: 3")
+	c.Patch(web, version("v2", "pull"))
+	c.Patch(web, "spec: {progressDeadlineSeconds: 1}")
+	c.Await(web, condition("Progressing")+" "+condition("Available"), "False:ProgressDeadlineExceeded True:MinimumReplicasAvailable")
+	c.Expect("replicasets", history, "1:v1:3 2:v2:1")
 
-	l.patch(web, "spec: {template: {metadata: {annotations: null}, spec: {containers: [{name: main, image: v1}]}}}")
-	l.await(web, condition("Progressing")+" "+revision, "True:NewReplicaSetAvailable 3")
-	l.expect(replicaSets, history, "2:v2:0 3:v1:3")
-	l.expect(replicaSets, `{.items[*].metadata.annotations.deployment\.kubernetes\.io/revision-history}`, "1")
+	c.Patch(web, "spec: {template: {metadata: {annotations: null}, spec: {containers: [{name: main, image: v1}]}}}")
+	c.Await(web, condition("Progressing")+" "+revision, "True:NewReplicaSetAvailable 3")
+	c.Expect("replicasets", history, "2:v2:0 3:v1:3")
+	c.Expect("replicasets", `{.items[*].metadata.annotations.deployment\.kubernetes\.io/revision-history}`, "1")
 }
 
 func TestScalingMidRolloutKeepsProportions(t *testing.T) {
-	l := rolloutLab(t, "replicas: 10, strategy: {rollingUpdate: {maxSurge: 3, maxUnavailable: 2}}")
-	l.patch(web, version("v2", "readiness"))
-	l.await(replicaSets, history, "1:v1:8 2:v2:5")
-	l.settle()
+	c := withDeployment(t, "replicas: 10, strategy: {rollingUpdate: {maxSurge: 3, maxUnavailable: 2}}")
+	c.Patch(web, version("v2", "readiness"))
+	c.Await("replicasets", history, "1:v1:8 2:v2:5")
+	c.AwaitSettled()
 	// The second of the two writes fails once.
-	newer := l.get(replicaSets, `{.items[?(@.spec.template.spec.containers[0].image=="v2")].metadata.name}`)
-	l.inject(sim.Fault{Match: sim.Match{Verb: "update", Resource: "replicasets", Name: newer}, Status: 409, Times: 1})
-	l.patch(web, "spec: {replicas: 15}")
-	l.settle()
-	l.expect(replicaSets, history, "1:v1:11 2:v2:7")
-	l.patch(web, "spec: {replicas: 0}")
-	l.await(pods, names, "")
+	newer := c.Get("replicasets", `{.items[?(@.spec.template.spec.containers[0].image=="v2")].metadata.name}`)
+	simtest.Inject(t, c.Cluster, sim.Fault{Match: sim.Match{Verb: "update", Resource: "replicasets", Name: newer}, Status: 409, Times: 1})
+	c.Patch(web, "spec: {replicas: 15}")
+	c.Expect("replicasets", history, "1:v1:11 2:v2:7")
+	c.Patch(web, "spec: {replicas: 0}")
+	c.Await("pods", names, "")
 }
 
 func TestPausedDeploymentScalesButDoesNotRoll(t *testing.T) {
-	l := rolloutLab(t, "replicas: 1")
-	l.patch(web, "spec: {paused: true}")
-	l.patch(web, version("v2", ""))
-	l.patch(web, version("v3", ""))
-	l.patch(web, "spec: {replicas: 2}")
-	l.settle()
-	l.expect(replicaSets, history, "1:v1:2")
-	l.expect(web, condition("Progressing"), "Unknown:DeploymentPaused")
-	l.patch(web, "spec: {paused: false}")
-	l.await(replicaSets, history, "1:v1:0 2:v3:2")
+	c := withDeployment(t, "replicas: 1")
+	c.Patch(web, "spec: {paused: true}")
+	c.Patch(web, version("v2", ""))
+	c.Patch(web, version("v3", ""))
+	c.Patch(web, "spec: {replicas: 2}")
+	c.Expect("replicasets", history, "1:v1:2")
+	c.Expect(web, condition("Progressing"), "Unknown:DeploymentPaused")
+	c.Patch(web, "spec: {paused: false}")
+	c.Await("replicasets", history, "1:v1:0 2:v3:2")
 }
 
 func TestHistoryIsLimited(t *testing.T) {
-	l := rolloutLab(t, "replicas: 1, revisionHistoryLimit: 1")
+	c := withDeployment(t, "replicas: 1, revisionHistoryLimit: 1")
 	for _, image := range []string{"v2", "v3", "v4"} {
-		l.patch(web, version(image, ""))
-		l.await(pods, images, image)
+		c.Patch(web, version(image, ""))
+		c.Await("pods", images, image)
 	}
-	l.await(replicaSets, history, "3:v3:0 4:v4:1")
+	c.Await("replicasets", history, "3:v3:0 4:v4:1")
 }
 
 func TestMinReadySecondsDelaysAvailability(t *testing.T) {
-	l := smallLab(t, "deployment", "replicaset", "scheduler")
-	l.apply(workload("Deployment", "web", "minReadySeconds: 500"))
-	l.await(web, "{.status.readyReplicas}/{.status.availableReplicas}", "1/")
-	l.patch(web, "spec: {minReadySeconds: 2}")
-	l.await(web, "{.status.readyReplicas}/{.status.availableReplicas}", "1/1")
+	c := running(t, "deployment", "replicaset", "scheduler")
+	c.Create(workload("Deployment", "web", "minReadySeconds: 500"))
+	c.Await(web, "{.status.readyReplicas}/{.status.availableReplicas}", "1/")
+	c.Patch(web, "spec: {minReadySeconds: 2}")
+	c.Await(web, "{.status.readyReplicas}/{.status.availableReplicas}", "1/1")
 }
 
 func TestTakenNameRaisesTheCollisionCount(t *testing.T) {
-	l := smallLab(t, "deployment")
-	l.apply(workload("Deployment", "web", ""))
-	l.settle()
-	name := l.get(replicaSets, names)
-	l.patch(replicaSets+"/"+name, "metadata: {labels: {app: other}}")
-	l.await(web, "{.status.collisionCount}", "1")
-	l.await(replicaSets, "{.items[*].metadata.ownerReferences[*].name}", "web")
-	l.expect(replicaSets+"/"+name, "{.metadata.ownerReferences}", "")
+	c := running(t, "deployment")
+	c.Create(workload("Deployment", "web", ""))
+	c.AwaitSettled()
+	name := c.Get("replicasets", names)
+	c.Patch("replicasets/"+name, "metadata: {labels: {app: other}}")
+	c.Await(web, "{.status.collisionCount}", "1")
+	c.Await("replicasets", "{.items[*].metadata.ownerReferences[*].name}", "web")
+	c.Expect("replicasets/"+name, "{.metadata.ownerReferences}", "")
 }
 
 func TestRefusalIsReportedAndOutlived(t *testing.T) {
-	l := smallLab(t, "deployment", "replicaset", "scheduler")
+	c := running(t, "deployment", "replicaset", "scheduler")
 	creates := sim.Match{Verb: "create", Resource: "pods"}
-	refusal := l.inject(sim.Fault{Match: creates, Status: 403})
-	l.apply(workload("Deployment", "web", "replicas: 50"))
-	l.await(web, condition("ReplicaFailure"), "True:FailedCreate")
-	l.await(events+"?fieldSelector=reason=FailedCreate", "{.items[0].type}", "Warning")
+	refusal := simtest.Inject(t, c.Cluster, sim.Fault{Match: creates, Status: 403})
+	c.Create(workload("Deployment", "web", "replicas: 50"))
+	c.Await(web, condition("ReplicaFailure"), "True:FailedCreate")
+	c.Await("events?fieldSelector=reason=FailedCreate", "{.items[0].type}", "Warning")
 	if n := refusal.Fired(); n >= 50 {
 		t.Errorf("%d creates were sent, though the first of each attempt was refused", n)
 	}
-	l.patch(web, "spec: {replicas: 2}")
-	l.settle()
+	c.Patch(web, "spec: {replicas: 2}")
+	c.AwaitSettled()
 	refusal.Remove()
-	l.await(web, condition("ReplicaFailure")+"{.status.availableReplicas}", "2")
+	c.Await(web, condition("ReplicaFailure")+"{.status.availableReplicas}", "2")
 }
 
 func TestReplicaSetAdoptsAndReleases(t *testing.T) {
-	l := smallLab(t, "replicaset")
-	l.apply(`{apiVersion: v1, kind: Pod, metadata: {name: stray, labels: {app: web}}, spec: {containers: [{name: main, image: v0}]}}`)
-	l.settle()
-	l.apply(workload("ReplicaSet", "web", "replicas: 2"))
-	l.settle()
-	l.expect(pods, images+" {.items[*].metadata.ownerReferences[*].name}", "v0 v1 web web")
-	l.patch(pods+"/stray", "metadata: {labels: {app: other}}")
-	l.settle()
-	l.expect(pods, images+" {.items[*].metadata.ownerReferences[*].name}", "v0 v1 v1 web web")
+	c := running(t, "replicaset")
+	c.Create(`{apiVersion: v1, kind: Pod, metadata: {name: stray, labels: {app: web}}, spec: {containers: [{name: main, image: v0}]}}`)
+	c.AwaitSettled()
+	c.Create(workload("ReplicaSet", "web", "replicas: 2"))
+	c.Expect("pods", images+" {.items[*].metadata.ownerReferences[*].name}", "v0 v1 web web")
+	c.Patch("pods/stray", "metadata: {labels: {app: other}}")
+	c.Expect("pods", images+" {.items[*].metadata.ownerReferences[*].name}", "v0 v1 v1 web web")
 }
 
 func TestScaleDownTakesThePodThatIsMissedLeast(t *testing.T) {
-	l := rolloutLab(t, "replicas: 3")
-	all := strings.Fields(l.get(pods, names))
-	l.patch(pods+"/"+all[1], `metadata: {annotations: {controller.kubernetes.io/pod-deletion-cost: "-1"}}`)
-	l.settle()
-	l.patch(web, "spec: {replicas: 2}")
-	l.await(pods, names, all[0]+" "+all[2])
+	c := withDeployment(t, "replicas: 3")
+	all := strings.Fields(c.Get("pods", names))
+	c.Patch("pods/"+all[1], `metadata: {annotations: {controller.kubernetes.io/pod-deletion-cost: "-1"}}`)
+	c.AwaitSettled()
+	c.Patch(web, "spec: {replicas: 2}")
+	c.Await("pods", names, all[0]+" "+all[2])
 }
 
 func TestReplicationController(t *testing.T) {
-	l := smallLab(t, "replicationcontroller", "scheduler")
-	l.apply(`{apiVersion: v1, kind: ReplicationController, metadata: {name: old}, spec: {replicas: 2,
+	c := running(t, "replicationcontroller", "scheduler")
+	c.Create(`{apiVersion: v1, kind: ReplicationController, metadata: {name: old}, spec: {replicas: 2,
 		template: {metadata: {labels: {app: old}}, spec: {containers: [{name: main, image: v1}]}}}}`)
-	l.await("/api/v1/namespaces/default/replicationcontrollers/old", "{.status.readyReplicas}", "2")
-	l.delete(pods, metav1.DeletePropagationBackground)
-	l.settle()
-	l.expect(pods, "{.items[*].status.phase}", "Running Running")
+	c.Await("replicationcontrollers/old", "{.status.readyReplicas}", "2")
+	c.Delete("pods")
+	c.Expect("pods", "{.items[*].status.phase}", "Running Running")
 }

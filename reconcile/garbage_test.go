@@ -14,6 +14,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/minikubeapi/minikube-api/internal/testing/clustertest"
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
@@ -24,188 +25,183 @@ const (
 
 	owners    = "{.metadata.ownerReferences[*].name}"
 	collector = "generic-garbage-collector"
-	widgets   = "/apis/example.com/v1/namespaces/default/widgets"
-	widgetCRD = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.example.com"
+	widgets   = "widgets.v1.example.com"
+	widgetCRD = "customresourcedefinitions/widgets.example.com"
 )
 
-func garbageLab(t *testing.T) lab {
-	l := smallLab(t, "garbage-collector")
-	l.settle()
-	return l
+func withCollector(t *testing.T) *clustertest.Cluster {
+	c := running(t, "garbage-collector")
+	c.AwaitSettled()
+	return c
 }
 
 // ownedBy returns the metadata field that names the objects at these paths.
-func (l lab) ownedBy(paths ...string) string {
+func ownedBy(c *clustertest.Cluster, paths ...string) string {
 	var refs []string
 	for _, owner := range paths {
-		of := strings.Split(l.get(owner, "{.apiVersion},{.kind},{.metadata.uid}"), ",")
+		of := strings.Split(c.Get(owner, "{.apiVersion},{.kind},{.metadata.uid}"), ",")
 		refs = append(refs, fmt.Sprintf("{apiVersion: %s, kind: %s, uid: %s, name: %s, blockOwnerDeletion: true}", of[0], of[1], of[2], path.Base(owner)))
 	}
 	return "ownerReferences: [" + strings.Join(refs, ", ") + "]"
 }
 
 // note creates a ConfigMap, and returns its path.
-func (l lab) note(name string, owners ...string) string {
-	l.t.Helper()
-	l.apply(fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s, %s}}", name, l.ownedBy(owners...)))
-	return configMaps + "/" + name
+func note(c *clustertest.Cluster, name string, owners ...string) string {
+	c.T.Helper()
+	c.Create(fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s, %s}}", name, ownedBy(c, owners...)))
+	return "configmaps/" + name
 }
 
-func (l lab) widget(name string, owners ...string) string {
-	l.t.Helper()
-	l.apply(fmt.Sprintf("{apiVersion: example.com/v1, kind: Widget, metadata: {name: %s, %s}}", name, l.ownedBy(owners...)))
+func widget(c *clustertest.Cluster, name string, owners ...string) string {
+	c.T.Helper()
+	c.Create(fmt.Sprintf("{apiVersion: example.com/v1, kind: Widget, metadata: {name: %s, %s}}", name, ownedBy(c, owners...)))
 	return widgets + "/" + name
 }
 
 // defineWidgets stores v1, and prefers v2.
-func (l lab) defineWidgets() {
-	l.t.Helper()
-	l.apply(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com},
+func defineWidgets(c *clustertest.Cluster) {
+	c.T.Helper()
+	c.Create(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com},
 		spec: {group: example.com, scope: Namespaced, names: {plural: widgets, kind: Widget}, versions: [
 			{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}},
 			{name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}]}}`)
 }
 
 func TestDeletionCascadesAcrossKinds(t *testing.T) {
-	l := garbageLab(t)
-	l.defineWidgets()
-	top := l.note("top")
-	l.note("bottom", l.widget("middle", top))
-	l.note("bystander")
-	l.delete(top, background)
-	l.await(configMaps, names, "bystander")
-	l.expect(widgets, names, "")
+	c := withCollector(t)
+	defineWidgets(c)
+	top := note(c, "top")
+	note(c, "bottom", widget(c, "middle", top))
+	note(c, "bystander")
+	c.Delete(top)
+	c.Await("configmaps", names, "bystander")
+	c.Expect(widgets, names, "")
 }
 
 func TestObjectStaysWhileOneOwnerLives(t *testing.T) {
-	l := garbageLab(t)
-	a, b := l.note("a"), l.note("b")
-	child := l.note("child", a, b)
-	l.delete(a, foreground)
-	l.await(a, owners, gone)
-	l.expect(child, owners, "b")
-	l.delete(b, background)
-	l.await(child, owners, gone)
+	c := withCollector(t)
+	a, b := note(c, "a"), note(c, "b")
+	child := note(c, "child", a, b)
+	c.Delete(a, foreground)
+	c.Await(a, owners, clustertest.Gone)
+	c.Expect(child, owners, "b")
+	c.Delete(b)
+	c.Await(child, owners, clustertest.Gone)
 }
 
 func TestForegroundWaitsForTheDeepestDependent(t *testing.T) {
-	l := garbageLab(t)
-	top := l.note("top")
-	bottom := l.note("bottom", l.note("middle", top))
-	l.patch(bottom, "metadata: {finalizers: [example.com/hold]}")
-	l.settle()
-	l.delete(top, foreground)
-	l.settle()
-	l.expect(configMaps, "{.items[*].metadata.finalizers[*]}", "foregroundDeletion foregroundDeletion example.com/hold")
-	l.patch(bottom, "metadata: {finalizers: null}")
-	l.await(configMaps, names, "")
+	c := withCollector(t)
+	top := note(c, "top")
+	bottom := note(c, "bottom", note(c, "middle", top))
+	c.Patch(bottom, "metadata: {finalizers: [example.com/hold]}")
+	c.AwaitSettled()
+	c.Delete(top, foreground)
+	c.Expect("configmaps", clustertest.AnyOrder+"{.items[*].metadata.finalizers[*]}", "foregroundDeletion foregroundDeletion example.com/hold")
+	c.Patch(bottom, "metadata: {finalizers: null}")
+	c.Await("configmaps", names, "")
 }
 
 func TestRingOfOwnersIsDeleted(t *testing.T) {
-	l := garbageLab(t)
-	a := l.note("a")
-	l.patch(a, "metadata: {"+l.ownedBy(l.note("c", l.note("b", a)))+"}")
-	l.settle()
-	l.delete(a, foreground)
-	l.await(configMaps, names, "")
+	c := withCollector(t)
+	a := note(c, "a")
+	c.Patch(a, "metadata: {"+ownedBy(c, note(c, "c", note(c, "b", a)))+"}")
+	c.AwaitSettled()
+	c.Delete(a, foreground)
+	c.Await("configmaps", names, "")
 }
 
 func TestOwnerInTheWrongPlace(t *testing.T) {
-	l := garbageLab(t)
-	l.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: far, namespace: kube-public}}")
-	far := "/api/v1/namespaces/kube-public/configmaps/far"
-	l.settle()
-	l.note("child", far)
-	l.apply("{apiVersion: v1, kind: Namespace, metadata: {name: wide, " + l.ownedBy(far) + "}}")
-	l.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: odd, ownerReferences: [{apiVersion: x/v1, kind: Unknown, name: a, uid: b}]}}")
-	l.await(events+"?fieldSelector=reason=OwnerRefInvalidNamespace", "{.items[*].involvedObject.name}", "child wide")
-	l.delete(far, background)
-	l.settle()
-	l.expect(configMaps, names, "odd")
-	l.expect("/api/v1/namespaces/wide", "{.status.phase}", "Active")
+	c := withCollector(t)
+	c.Create("{apiVersion: v1, kind: ConfigMap, metadata: {name: far, namespace: kube-public}}")
+	far := "namespaces/kube-public/configmaps/far"
+	c.AwaitSettled()
+	note(c, "child", far)
+	c.Create("{apiVersion: v1, kind: Namespace, metadata: {name: wide, " + ownedBy(c, far) + "}}")
+	c.Create("{apiVersion: v1, kind: ConfigMap, metadata: {name: odd, ownerReferences: [{apiVersion: x/v1, kind: Unknown, name: a, uid: b}]}}")
+	c.Await("events?fieldSelector=reason=OwnerRefInvalidNamespace", "{.items[*].involvedObject.name}", "child wide")
+	c.Delete(far)
+	c.Expect("configmaps", names, "odd")
+	c.Expect("namespaces/wide", "{.status.phase}", "Active")
 }
 
 func TestOwnerOfTheSameNameIsAnotherOwner(t *testing.T) {
-	l := garbageLab(t)
-	owner := l.note("owner")
-	reference := l.ownedBy(owner)
-	l.delete(owner, background)
-	l.note("owner")
-	l.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: child, " + reference + "}}")
-	l.await(configMaps, names, "owner")
+	c := withCollector(t)
+	owner := note(c, "owner")
+	reference := ownedBy(c, owner)
+	c.Delete(owner)
+	note(c, "owner")
+	c.Create("{apiVersion: v1, kind: ConfigMap, metadata: {name: child, " + reference + "}}")
+	c.Await("configmaps", names, "owner")
 }
 
 func TestStaleCacheDeletesNothing(t *testing.T) {
 	t.Parallel()
-	const secret = "/api/v1/namespaces/default/secrets/owner"
-	for name, stage := range map[string]func(lab) *sim.ActiveFault{
-		"it lacks the owner": func(l lab) *sim.ActiveFault {
-			stale := l.freezeCache("secrets")
-			l.apply("{apiVersion: v1, kind: Secret, metadata: {name: owner}}")
-			l.note("child", secret)
-			l.awaitRequests(sim.Match{Verb: "get", Resource: "secrets", User: account + collector}, 1)
+	const secret = "secrets/owner"
+	for name, stage := range map[string]func(*clustertest.Cluster) *sim.ActiveFault{
+		"it lacks the owner": func(c *clustertest.Cluster) *sim.ActiveFault {
+			stale := freezeCache(c, "secrets")
+			c.Create("{apiVersion: v1, kind: Secret, metadata: {name: owner}}")
+			note(c, "child", secret)
+			c.AwaitRequests(sim.Match{Verb: "get", Resource: "secrets", User: account + collector}, 1)
 			return stale
 		},
-		"it lacks the dependent's new owner": func(l lab) *sim.ActiveFault {
-			l.apply("{apiVersion: v1, kind: Secret, metadata: {name: owner}}")
-			child := l.note("child", secret)
-			l.settle()
-			stale := l.freezeCache("configmaps")
-			l.patch(child, "metadata: {"+l.ownedBy("/api/v1/namespaces/default")+"}")
-			l.delete(secret, background)
-			l.awaitRequests(sim.Match{Verb: "delete", Resource: "configmaps", User: account + collector}, 1)
+		"it lacks the dependent's new owner": func(c *clustertest.Cluster) *sim.ActiveFault {
+			c.Create("{apiVersion: v1, kind: Secret, metadata: {name: owner}}")
+			child := note(c, "child", secret)
+			c.AwaitSettled()
+			stale := freezeCache(c, "configmaps")
+			c.Patch(child, "metadata: {"+ownedBy(c, "namespaces/default")+"}")
+			c.Delete(secret)
+			c.AwaitRequests(sim.Match{Verb: "delete", Resource: "configmaps", User: account + collector}, 1)
 			return stale
 		},
-		"it lacks the dependent that is to be orphaned": func(l lab) *sim.ActiveFault {
-			stale := l.freezeCache("configmaps")
-			l.apply("{apiVersion: v1, kind: Secret, metadata: {name: owner}}")
-			l.note("child", secret)
-			l.delete(secret, orphan)
-			l.await(secret, owners, gone)
+		"it lacks the dependent that is to be orphaned": func(c *clustertest.Cluster) *sim.ActiveFault {
+			stale := freezeCache(c, "configmaps")
+			c.Create("{apiVersion: v1, kind: Secret, metadata: {name: owner}}")
+			note(c, "child", secret)
+			c.Delete(secret, orphan)
+			c.Await(secret, owners, clustertest.Gone)
 			return stale
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			l := garbageLab(t)
-			stage(l).Remove()
-			l.settle()
-			l.expect(configMaps, names, "child")
+			c := withCollector(t)
+			stage(c).Remove()
+			c.Expect("configmaps", names, "child")
 		})
 	}
 }
 
 func TestOrphansAreNotTakenBack(t *testing.T) {
-	l := smallLab(t, "garbage-collector", "replicaset")
-	l.apply(workload("ReplicaSet", "web", "replicas: 2"))
-	l.settle()
-	before := l.get(pods, names)
+	c := running(t, "garbage-collector", "replicaset")
+	c.Create(workload("ReplicaSet", "web", "replicas: 2"))
+	c.AwaitSettled()
+	before := c.Get("pods", names)
 	// The controller sees its Pods set free, and not that the ReplicaSet is going.
-	stale := l.freezeCache("replicasets")
-	l.delete(replicaSets+"/web", orphan)
+	stale := freezeCache(c, "replicasets")
+	c.Delete("replicasets/web", orphan)
 	for name := range strings.FieldsSeq(before) {
-		l.patch(pods+"/"+name, "metadata: {ownerReferences: null}")
+		c.Patch("pods/"+name, "metadata: {ownerReferences: null}")
 	}
-	l.awaitRequests(sim.Match{Verb: "get", Resource: "replicasets", User: account + "replicaset-controller"}, 2)
+	c.AwaitRequests(sim.Match{Verb: "get", Resource: "replicasets", User: account + "replicaset-controller"}, 2)
 	stale.Remove()
-	l.settle()
-	l.expect(pods, names+" {.items[*].metadata.ownerReferences}", before)
+	c.Expect("pods", names+" {.items[*].metadata.ownerReferences}", before)
 }
 
 func TestDependentsOutliveAVersionButNotTheirKind(t *testing.T) {
-	l := garbageLab(t)
-	l.defineWidgets()
-	l.settle()
+	c := withCollector(t)
+	defineWidgets(c)
+	c.AwaitSettled()
 	// The collector goes on asking for v2, and gets a 404 that says nothing of the owner.
-	stale := l.freezeCache("customresourcedefinitions")
-	l.patch(widgetCRD, "spec: {versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}")
-	child := l.note("child", l.widget("owner"))
-	l.awaitRequests(sim.Match{Verb: "get", Resource: "customresourcedefinitions", User: account + collector}, 1)
+	stale := freezeCache(c, "customresourcedefinitions")
+	c.Patch(widgetCRD, "spec: {versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}")
+	child := note(c, "child", widget(c, "owner"))
+	c.AwaitRequests(sim.Match{Verb: "get", Resource: "customresourcedefinitions", User: account + collector}, 1)
 	stale.Remove()
-	l.settle()
-	l.expect(child, owners, "owner")
+	c.Expect(child, owners, "owner")
 
-	l.delete(widgetCRD, background)
-	l.await(child, owners, gone)
+	c.Delete(widgetCRD)
+	c.Await(child, owners, clustertest.Gone)
 }
 
 func TestBrokenConversionWebhookStallsOnlyItsKind(t *testing.T) {
@@ -223,27 +219,27 @@ func TestBrokenConversionWebhookStallsOnlyItsKind(t *testing.T) {
 			server.StartTLS()
 			t.Cleanup(server.Close)
 			t.Cleanup(server.CloseClientConnections)
-			l := garbageLab(t)
-			l.defineWidgets()
+			c := withCollector(t)
+			defineWidgets(c)
 			bundle := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
-			l.patch(widgetCRD, fmt.Sprintf("spec: {conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %s}}}}",
+			c.Patch(widgetCRD, fmt.Sprintf("spec: {conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %s}}}}",
 				server.URL, base64.StdEncoding.EncodeToString(bundle)))
-			widget := l.widget("unreadable")
+			widget := widget(c, "unreadable")
 			for n := range 20 { // more than there are workers
-				l.note(fmt.Sprint("held-", n), widget)
+				note(c, fmt.Sprint("held-", n), widget)
 			}
-			held := l.get(configMaps, names)
+			held := c.Get("configmaps", names)
 
 			for _, policy := range []metav1.DeletionPropagation{background, foreground, orphan} {
-				owner := l.note("owner-" + strings.ToLower(string(policy)))
-				l.note("child-"+strings.ToLower(string(policy)), owner)
-				l.delete(owner, policy)
+				owner := note(c, "owner-"+strings.ToLower(string(policy)))
+				note(c, "child-"+strings.ToLower(string(policy)), owner)
+				c.Delete(owner, policy)
 			}
-			l.await(configMaps, names, held+" child-orphan")
+			c.Await("configmaps", names, held+" child-orphan")
 
-			l.patch(widgetCRD, "spec: {conversion: {strategy: None, webhook: null}}")
-			l.delete(widget, background)
-			l.await(configMaps, names, "child-orphan")
+			c.Patch(widgetCRD, "spec: {conversion: {strategy: None, webhook: null}}")
+			c.Delete(widget)
+			c.Await("configmaps", names, "child-orphan")
 		})
 	}
 }

@@ -9,13 +9,15 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/minikubeapi/minikube-api/internal/podstate"
+	"github.com/minikubeapi/minikube-api/internal/testing/clustertest"
 	"github.com/minikubeapi/minikube-api/sim"
 	"github.com/minikubeapi/minikube-api/sim/simtest"
 )
 
 const (
-	work    = jobs + "/work"
-	outcome = `{.status.succeeded}/{.status.failed} {.status.conditions[?(@.status=="True")].type}`
+	work    = "jobs/work"
+	outcome = clustertest.AnyOrder + `{.status.succeeded}/{.status.failed} {.status.conditions[?(@.status=="True")].type}`
 	endless = "minikube-api/run-for: 1h"
 	failing = `minikube-api/exit-code: "7"`
 )
@@ -24,9 +26,9 @@ func jobSpec(spec, behaviour string) string {
 	return fmt.Sprintf("{template: {metadata: {annotations: {%s}}, spec: {restartPolicy: Never, containers: [{name: main, image: v1}]}}, %s}", behaviour, spec)
 }
 
-func (l lab) job(spec, behaviour string) {
-	l.t.Helper()
-	l.apply("{apiVersion: batch/v1, kind: Job, metadata: {name: work}, spec: " + jobSpec(spec, behaviour) + "}")
+func job(c *clustertest.Cluster, spec, behaviour string) {
+	c.T.Helper()
+	c.Create("{apiVersion: batch/v1, kind: Job, metadata: {name: work}, spec: " + jobSpec(spec, behaviour) + "}")
 }
 
 func TestJobEnds(t *testing.T) {
@@ -48,12 +50,12 @@ func TestJobEnds(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			l := smallLab(t, "job", "scheduler")
-			replay := l.record()
-			l.job(test.spec, test.behaviour)
-			l.await(work, outcome+" {.status.completedIndexes} {.status.conditions[?(@.type=='FailureTarget')].reason}{.status.conditions[?(@.type=='Complete')].reason}", test.want)
-			l.expect(pods, "{.items[*].metadata.finalizers}", "")
-			if _, most := span(replay(), alive); most > test.parallelism {
+			c := running(t, "job", "scheduler")
+			replay := record(c)
+			job(c, test.spec, test.behaviour)
+			c.Await(work, outcome+" {.status.completedIndexes} {.status.conditions[?(@.type=='FailureTarget')].reason}{.status.conditions[?(@.type=='Complete')].reason}", test.want)
+			c.Expect("pods", "{.items[*].metadata.finalizers}", "")
+			if _, most := span(replay(), podstate.Active); most > test.parallelism {
 				t.Errorf("%d Pods ran at once, want at most %d", most, test.parallelism)
 			}
 		})
@@ -61,55 +63,53 @@ func TestJobEnds(t *testing.T) {
 }
 
 func TestJobCountsEachPodOnce(t *testing.T) {
-	l := smallLab(t, "job", "scheduler")
+	c := running(t, "job", "scheduler")
 	user := account + "job-controller"
-	l.inject(sim.Fault{Match: sim.Match{User: user, Resource: "jobs/status"}, AfterCommit: true, Times: 8})
-	l.inject(sim.Fault{Match: sim.Match{User: user, Verb: "patch", Resource: "pods"}, AfterCommit: true, Times: 3})
-	l.job("completions: 6, parallelism: 2", "")
+	simtest.Inject(t, c.Cluster, sim.Fault{Match: sim.Match{User: user, Resource: "jobs/status"}, AfterCommit: true, Times: 8})
+	simtest.Inject(t, c.Cluster, sim.Fault{Match: sim.Match{User: user, Verb: "patch", Resource: "pods"}, AfterCommit: true, Times: 3})
+	job(c, "completions: 6, parallelism: 2", "")
 	// Somebody tidies up as it goes.
 	simtest.WaitFor(t, true, func(context.Context) (bool, error) {
-		l.delete(pods+"?fieldSelector=status.phase=Succeeded", background)
-		return strings.Contains(l.get(work, outcome), "Complete"), nil
+		c.Delete("pods?fieldSelector=status.phase=Succeeded")
+		return strings.Contains(c.Get(work, outcome), "Complete"), nil
 	})
-	l.expect(work, outcome, "6/ SuccessCriteriaMet Complete")
-	if n := len(l.written("job-controller", "create", "pods")); n != 6 {
+	c.Expect(work, outcome, "6/ SuccessCriteriaMet Complete")
+	if n := len(written(c, "job-controller", "create", "pods")); n != 6 {
 		t.Errorf("%d Pods were created, want 6", n)
 	}
 }
 
 func TestSuspensionIsNoFailure(t *testing.T) {
-	l := smallLab(t, "job", "scheduler")
-	l.job("backoffLimit: 0", endless)
-	l.await(work, "{.status.ready}", "1")
-	l.patch(work, "spec: {suspend: true}")
-	l.await(pods, names, "")
-	l.patch(work, "spec: {suspend: false}")
-	l.settle()
-	l.expect(work, "{.status.ready} "+outcome+condition("Suspended"), "1 / False:JobResumed")
+	c := running(t, "job", "scheduler")
+	job(c, "backoffLimit: 0", endless)
+	c.Await(work, "{.status.ready}", "1")
+	c.Patch(work, "spec: {suspend: true}")
+	c.Await("pods", names, "")
+	c.Patch(work, "spec: {suspend: false}")
+	c.Expect(work, outcome+" {.status.ready} "+condition("Suspended"), "1 / False:JobResumed")
 }
 
 func TestPodsOfADeletedJobAreLetGo(t *testing.T) {
 	t.Parallel()
 	for policy, want := range map[metav1.DeletionPropagation]string{background: "", foreground: "", orphan: "v1"} {
 		t.Run(string(policy), func(t *testing.T) {
-			l := smallLab(t, "job", "garbage-collector")
-			l.job("", "")
-			l.await(pods, "{.items[*].metadata.finalizers[*]}", "batch.kubernetes.io/job-tracking")
-			l.delete(work, policy)
-			l.await(work, outcome, gone)
-			l.await(pods, images+"{.items[*].metadata.finalizers}", want)
+			c := running(t, "job", "garbage-collector")
+			job(c, "", "")
+			c.Await("pods", "{.items[*].metadata.finalizers[*]}", "batch.kubernetes.io/job-tracking")
+			c.Delete(work, policy)
+			c.Await(work, outcome, clustertest.Gone)
+			c.Await("pods", images+"{.items[*].metadata.finalizers}", want)
 		})
 	}
 }
 
 func TestFinishedJobExpires(t *testing.T) {
-	l := smallLab(t)
-	l.job("ttlSecondsAfterFinished: 3600", "")
-	l.settle()
-	l.expect(work, outcome, "1/ SuccessCriteriaMet Complete")
-	l.patch(work, "spec: {ttlSecondsAfterFinished: 1}")
-	l.await(work, outcome, gone)
-	l.expect(pods, names, "")
+	c := running(t)
+	job(c, "ttlSecondsAfterFinished: 3600", "")
+	c.Expect(work, outcome, "1/ SuccessCriteriaMet Complete")
+	c.Patch(work, "spec: {ttlSecondsAfterFinished: 1}")
+	c.Await(work, outcome, clustertest.Gone)
+	c.Expect("pods", names, "")
 }
 
 func TestCronJobMakesUpTheLastMissedTime(t *testing.T) {
@@ -125,22 +125,20 @@ func TestCronJobMakesUpTheLastMissedTime(t *testing.T) {
 		"history limit": {"successfulJobsHistoryLimit: 1", "", due},
 	} {
 		t.Run(name, func(t *testing.T) {
-			l := smallLab(t, "cronjob", "job", "scheduler")
+			c := running(t, "cronjob", "job", "scheduler")
 			job := jobSpec("", test.behaviour)
-			l.apply(fmt.Sprintf("{apiVersion: batch/v1, kind: CronJob, metadata: {name: yearly}, spec: {schedule: 0 0 1 1 *, timeZone: UTC, jobTemplate: {spec: %s}, %s}}", job, test.spec))
-			owner := strings.Replace(l.ownedBy(cronJobs+"/yearly"), "blockOwnerDeletion", "controller", 1)
-			l.apply(fmt.Sprintf("{apiVersion: batch/v1, kind: Job, metadata: {name: earlier, %s}, spec: %s}", owner, job))
-			l.settle()
-			l.expect(jobs, names, "earlier")
-			l.patch(cronJobs+"/yearly/status", fmt.Sprintf(`status: {lastScheduleTime: "%d-01-01T00:00:00Z"}`, year-3))
-			l.settle()
-			l.expect(jobs, names, test.want)
+			c.Create(fmt.Sprintf("{apiVersion: batch/v1, kind: CronJob, metadata: {name: yearly}, spec: {schedule: 0 0 1 1 *, timeZone: UTC, jobTemplate: {spec: %s}, %s}}", job, test.spec))
+			owner := strings.Replace(ownedBy(c, "cronjobs/yearly"), "blockOwnerDeletion", "controller", 1)
+			c.Create(fmt.Sprintf("{apiVersion: batch/v1, kind: Job, metadata: {name: earlier, %s}, spec: %s}", owner, job))
+			c.Expect("jobs", names, "earlier")
+			c.Patch("cronjobs/yearly/status", fmt.Sprintf(`status: {lastScheduleTime: "%d-01-01T00:00:00Z"}`, year-3))
+			c.Expect("jobs", names, test.want)
 		})
 	}
 }
 
 func TestCronJobWakesOnTime(t *testing.T) {
-	l := smallLab(t, "cronjob")
-	l.apply(`{apiVersion: batch/v1, kind: CronJob, metadata: {name: often}, spec: {schedule: "@every 2s", jobTemplate: {spec: ` + jobSpec("", "") + "}}}")
-	l.await(cronJobs+"/often", "{.status.active[0].kind}", "Job")
+	c := running(t, "cronjob")
+	c.Create(`{apiVersion: batch/v1, kind: CronJob, metadata: {name: often}, spec: {schedule: "@every 2s", jobTemplate: {spec: ` + jobSpec("", "") + "}}}")
+	c.Await("cronjobs/often", "{.status.active[0].kind}", "Job")
 }

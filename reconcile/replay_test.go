@@ -7,20 +7,23 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/minikubeapi/minikube-api/internal/podstate"
+	"github.com/minikubeapi/minikube-api/internal/testing/clustertest"
 )
 
 // record notes the present, and returns a function that gives every state that the Pods have been in since.
-func (l lab) record() func() [][]*corev1.Pod {
-	l.t.Helper()
-	client := l.client.CoreV1().Pods("default")
-	list, err := client.List(l.t.Context(), metav1.ListOptions{})
-	l.check(err)
+func record(c *clustertest.Cluster) func() [][]*corev1.Pod {
+	c.T.Helper()
+	client := c.Client.CoreV1().Pods("default")
+	list, err := client.List(c.T.Context(), metav1.ListOptions{})
+	c.Must(err)
 	return func() (states [][]*corev1.Pod) {
-		l.t.Helper()
-		l.apply(`{apiVersion: v1, kind: Pod, metadata: {name: the-end}, spec: {schedulerName: nobody, containers: [{name: main, image: v0}]}}`)
-		defer l.delete(pods+"/the-end", metav1.DeletePropagationBackground)
-		changes, err := client.Watch(l.t.Context(), metav1.ListOptions{ResourceVersion: list.ResourceVersion})
-		l.check(err)
+		c.T.Helper()
+		c.Create(`{apiVersion: v1, kind: Pod, metadata: {name: the-end}, spec: {schedulerName: nobody, containers: [{name: main, image: v0}]}}`)
+		defer c.Delete("pods/the-end")
+		changes, err := client.Watch(c.T.Context(), metav1.ListOptions{ResourceVersion: list.ResourceVersion})
+		c.Must(err)
 		defer changes.Stop()
 
 		present := map[string]*corev1.Pod{}
@@ -37,7 +40,7 @@ func (l lab) record() func() [][]*corev1.Pod {
 			}
 			states = append(states, slices.Collect(maps.Values(present)))
 		}
-		l.t.Fatal("the watch ended early")
+		c.T.Fatal("the watch ended early")
 		return nil
 	}
 }
@@ -51,12 +54,4 @@ func span(states [][]*corev1.Pod, test func(*corev1.Pod) bool) (fewest, most int
 	return slices.Min(counts), slices.Max(counts)
 }
 
-func alive(pod *corev1.Pod) bool {
-	return pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed
-}
-
-func serving(pod *corev1.Pod) bool {
-	return alive(pod) && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
-}
+func serving(pod *corev1.Pod) bool { return podstate.Active(pod) && podstate.Ready(pod) }

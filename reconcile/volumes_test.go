@@ -7,8 +7,6 @@ import (
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
-const itemNames = "{.items[*].metadata.name}"
-
 func withBinder(t *testing.T) *clustertest.Cluster {
 	t.Parallel()
 	return clustertest.New(t, sim.Config{Nodes: 1, Controllers: []string{"volume-binder", "scheduler"}})
@@ -34,10 +32,10 @@ func TestADefaultClaimIsBoundProtectedAndReclaimed(t *testing.T) {
 	c.Expect("pods/db", "{.status.phase}", "Running")
 
 	c.Delete("persistentvolumeclaims/data")
-	c.Expect("persistentvolumeclaims", itemNames, "data")
+	c.Expect("persistentvolumeclaims", names, "data")
 	c.Delete("pods/db")
-	c.Await("persistentvolumeclaims", itemNames, "")
-	c.Await("persistentvolumes", itemNames, "")
+	c.Await("persistentvolumeclaims", names, "")
+	c.Await("persistentvolumes", names, "")
 }
 
 func TestClaimsGetTheSmallestVolumeThatFits(t *testing.T) {
