@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,6 +14,8 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
+
+	"github.com/minikubeapi/minikube-api/internal/broadcast"
 )
 
 // Key names what a reconciler should look at.
@@ -32,16 +35,16 @@ type Controller struct {
 	connected atomic.Bool
 	working   atomic.Bool // its caches have filled
 	needs     []*informer
-	doubt     doubt
+	staleness staleness
 	reconcile Reconciler
 	queue     workqueue.TypedDelayingInterface[Key]
 	// A failure may be over in a moment, so it is retried soon. A refusal lasts until someone acts.
 	failures, refusals workqueue.TypedRateLimiter[Key]
 
-	mu      sync.Mutex
-	waiting map[Key]string // for each key, the resourceVersion of the change that woke it
-	busy    int
-	rested  signal
+	mu       sync.Mutex
+	waiting  map[Key]string // for each key, the resourceVersion of the change that woke it
+	busy     int
+	finished broadcast.Signal // a key has been reconciled
 }
 
 // Add makes a controller that writes as user. Its setup says what to [Watch], and returns the reconciler.
@@ -81,18 +84,18 @@ func (c *Controller) WakeAfter(key Key, delay time.Duration) { c.queue.AddAfter(
 
 // Continue is WakeAfter for a short pause in the work of ctx's reconcile. A [Monitor] waits it out.
 func (c *Controller) Continue(ctx context.Context, key Key, pause time.Duration) {
-	c.expect(key, originOf(ctx).cause)
+	c.markWaiting(key, originOf(ctx).cause)
 	c.queue.AddAfter(key, pause)
 }
 
 func (c *Controller) wake(cause string, keys []Key) {
 	for _, key := range keys {
-		c.expect(key, cause)
+		c.markWaiting(key, cause)
 		c.queue.Add(key)
 	}
 }
 
-func (c *Controller) expect(key Key, cause string) {
+func (c *Controller) markWaiting(key Key, cause string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// A first list comes in no order, and what a new leader finds undone is most likely the latest change.
@@ -104,7 +107,7 @@ func (c *Controller) expect(key Key, cause string) {
 func (c *Controller) run(ctx context.Context) {
 	var workers sync.WaitGroup
 	// An empty cache would say that every Pod is missing, so work waits for the first list.
-	if c.filled(ctx) == nil {
+	if c.waitForCacheSync(ctx) == nil {
 		c.working.Store(true)
 		for range c.Workers {
 			workers.Go(func() {
@@ -121,9 +124,9 @@ func (c *Controller) run(ctx context.Context) {
 	}
 }
 
-func (c *Controller) filled(ctx context.Context) error {
+func (c *Controller) waitForCacheSync(ctx context.Context) error {
 	for _, i := range c.needs {
-		if err := i.changed.wait(ctx, i.Filled); err != nil {
+		if err := i.changed.Wait(ctx, i.HasSynced); err != nil {
 			return err
 		}
 	}
@@ -145,10 +148,10 @@ func (c *Controller) work(ctx context.Context) bool {
 	c.mu.Unlock()
 
 	start, why := time.Now(), origin{cause, reconciles.Add(1)}
-	err := c.doubt.guard(ctx, func() error {
-		return contain(func() error { return c.reconcile(withOrigin(ctx, why), key) })
+	err := c.staleness.guard(ctx, func() error {
+		return recovered(c.group.logger, c.Component, func() error { return c.reconcile(withOrigin(ctx, why), key) })
 	})
-	c.narrate(ctx, key, why, time.Since(start), err)
+	c.log(ctx, key, why, time.Since(start), err)
 
 	c.mu.Lock()
 	switch {
@@ -163,7 +166,7 @@ func (c *Controller) work(ctx context.Context) bool {
 	}
 	c.busy--
 	c.mu.Unlock()
-	c.rested.notify()
+	c.finished.Notify()
 	return true
 }
 
@@ -180,7 +183,7 @@ func (c *Controller) idle() bool {
 	return len(c.waiting) == 0 && c.busy == 0
 }
 
-func (c *Controller) narrate(ctx context.Context, key Key, why origin, took time.Duration, err error) {
+func (c *Controller) log(ctx context.Context, key Key, why origin, took time.Duration, err error) {
 	if !c.group.logger.Enabled(ctx, slog.LevelDebug) || ctx.Err() != nil {
 		return
 	}
@@ -191,11 +194,12 @@ func (c *Controller) narrate(ctx context.Context, key Key, why origin, took time
 	c.group.logger.DebugContext(ctx, "reconcile", attributes...)
 }
 
-// contain turns a panic into an error, so that one odd object cannot end the program that hosts us.
-func contain(f func() error) (err error) {
+// recovered turns a panic into an error, so that one odd object cannot end the program that hosts us.
+func recovered(logger *slog.Logger, in string, f func() error) (err error) {
 	defer func() {
-		if problem := recover(); problem != nil {
-			err = fmt.Errorf("panic: %v", problem)
+		if value := recover(); value != nil {
+			logger.Error("panic", "in", in, "value", value, "stack", string(debug.Stack()))
+			err = fmt.Errorf("panic: %v", value)
 		}
 	}()
 	return f()

@@ -10,7 +10,7 @@
 // stopped. The queue never gives one key to two workers at once, and a key that fails comes back.
 //
 // A cache lags. A reconciler that creates a Pod and then counts Pods would create it again, so it calls
-// [Informer.Await] to let the cache show its write. [Counts] covers the write whose answer never came.
+// [Informer.Await] to let the cache show its write. [RequireFresh] covers the write that got no answer.
 //
 // A [Group] is the controllers of one program, which share their informers. An [Election] lets one of
 // several replicas run its Group, and a [Monitor] tells when all Groups have nothing left to do.

@@ -45,10 +45,10 @@ func (e Election) Run(ctx context.Context, lead func(context.Context) error) err
 
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
-	ctx, stop := context.WithCancel(quiet(ctx))
+	ctx, stop := context.WithCancel(withoutKlog(ctx))
 	defer stop()
 	events := leaseEvents{newRecorder(), server, e.Lease.Name}
-	tasks.Go(func() { events.run(ctx) })
+	tasks.Go(func() { events.run(ctx, orDiscard(e.Logger)) })
 
 	lock := &countingLock{LeaseLock: &resourcelock.LeaseLock{
 		LeaseMeta:  metav1.ObjectMeta{Namespace: e.Lease.Namespace, Name: e.Lease.Name},
@@ -114,5 +114,5 @@ type leaseEvents struct {
 
 func (l leaseEvents) Eventf(lease runtime.Object, eventType, reason, format string, args ...any) {
 	writer := func() *connection { return l.server }
-	l.add(&note{writer, l.component, origin{}, referenceTo(lease), eventType, reason, fmt.Sprintf(format, args...)})
+	l.add(&queuedEvent{writer, l.component, origin{}, referenceTo(lease), eventType, reason, fmt.Sprintf(format, args...)})
 }

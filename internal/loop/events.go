@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,6 +17,8 @@ import (
 	"k8s.io/client-go/tools/record/util"
 	"k8s.io/client-go/tools/reference"
 	"k8s.io/utils/clock"
+
+	"github.com/minikubeapi/minikube-api/internal/broadcast"
 )
 
 // Event records something normal that happened to an object, for kubectl describe to show.
@@ -30,11 +33,11 @@ func (c *Controller) Warn(ctx context.Context, obj runtime.Object, reason, forma
 }
 
 func (c *Controller) record(ctx context.Context, obj runtime.Object, eventType, reason, message string) {
-	c.group.events.add(&note{c.writer, c.Component, originOf(ctx), referenceTo(obj), eventType, reason, message})
+	c.group.events.add(&queuedEvent{c.writer, c.Component, originOf(ctx), referenceTo(obj), eventType, reason, message})
 }
 
-// note is an Event that is yet to be written.
-type note struct {
+// queuedEvent is an Event that is yet to be written.
+type queuedEvent struct {
 	writer                     func() *connection
 	component                  string
 	origin                     origin
@@ -45,17 +48,17 @@ type note struct {
 // recorder writes Events in the background. As in Kubernetes they are a courtesy: repeats are counted in one
 // Event, a flood about one object is cut short, and those that find the queue full or the server down are lost.
 type recorder struct {
-	notes   chan *note
-	pending atomic.Int64
-	rested  signal
+	queue    chan *queuedEvent
+	pending  atomic.Int64
+	finished broadcast.Signal
 }
 
-func newRecorder() *recorder { return &recorder{notes: make(chan *note, 1000)} }
+func newRecorder() *recorder { return &recorder{queue: make(chan *queuedEvent, 1000)} }
 
-func (r *recorder) add(n *note) {
+func (r *recorder) add(n *queuedEvent) {
 	r.pending.Add(1)
 	select {
-	case r.notes <- n:
+	case r.queue <- n:
 	default:
 		r.pending.Add(-1)
 	}
@@ -67,21 +70,21 @@ func referenceTo(obj runtime.Object) *corev1.ObjectReference {
 
 func (r *recorder) idle() bool { return r.pending.Load() == 0 }
 
-func (r *recorder) run(ctx context.Context) {
+func (r *recorder) run(ctx context.Context, logger *slog.Logger) {
 	correlator := record.NewEventCorrelator(clock.RealClock{})
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case n := <-r.notes:
-			_ = contain(func() error { return n.write(withOrigin(ctx, n.origin), correlator) })
+		case n := <-r.queue:
+			_ = recovered(logger, "the recorder of Events", func() error { return n.write(withOrigin(ctx, n.origin), correlator) })
 			r.pending.Add(-1)
-			r.rested.notify()
+			r.finished.Notify()
 		}
 	}
 }
 
-func (n *note) write(ctx context.Context, correlator *record.EventCorrelator) error {
+func (n *queuedEvent) write(ctx context.Context, correlator *record.EventCorrelator) error {
 	result, err := correlator.EventCorrelate(n.event())
 	if err != nil || result.Skip {
 		return err
@@ -102,7 +105,7 @@ func (n *note) write(ctx context.Context, correlator *record.EventCorrelator) er
 	return err
 }
 
-func (n *note) event() *corev1.Event {
+func (n *queuedEvent) event() *corev1.Event {
 	now := metav1.Now()
 	return &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{

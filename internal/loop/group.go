@@ -45,14 +45,14 @@ func NewGroup(name, user string, credentials func(user string) *rest.Config, log
 
 // Run fills the caches and reconciles until ctx ends.
 func (g *Group) Run(ctx context.Context) error {
-	ctx = quiet(ctx)
+	ctx = withoutKlog(ctx)
 	for _, i := range g.shared {
 		g.start(ctx, i)
 	}
 	for _, c := range g.controllers {
 		g.tasks.Go(func() { c.run(ctx) })
 	}
-	g.tasks.Go(func() { g.events.run(ctx) })
+	g.tasks.Go(func() { g.events.run(ctx, g.logger) })
 
 	leave := join(ctx, g)
 	<-ctx.Done()
@@ -80,8 +80,8 @@ func (g *Group) informers() []*informer {
 	return slices.Collect(maps.Keys(g.started))
 }
 
-// quiet stops client-go from printing in our host, without touching klog's global settings.
-func quiet(ctx context.Context) context.Context { return klog.NewContext(ctx, klog.Logger{}) }
+// withoutKlog stops client-go from printing in our host, without touching klog's global settings.
+func withoutKlog(ctx context.Context) context.Context { return klog.NewContext(ctx, klog.Logger{}) }
 
 func orDiscard(logger *slog.Logger) *slog.Logger {
 	if logger == nil {

@@ -54,12 +54,12 @@ func typed[T any](items []any) []T {
 	return objects
 }
 
-// patience bounds the wait for a cache, so that a stalled watch shows as an error.
-const patience = 10 * time.Second
+// cacheTimeout bounds the wait for a cache, so that a stalled watch shows as an error.
+const cacheTimeout = 10 * time.Second
 
 // Await waits until the cache shows a write, given the object that the server answered with.
 func (i *informer) Await(ctx context.Context, written metav1.Object) error {
-	return i.reach(ctx, revisionOf(written.GetResourceVersion()))
+	return i.awaitRevision(ctx, revisionOf(written.GetResourceVersion()))
 }
 
 // AwaitDeletion waits until the cache shows that an object is gone, or going.
@@ -78,14 +78,14 @@ func (i *informer) AwaitRemoval(ctx context.Context, removed metav1.Object) erro
 	})
 }
 
-func (i *informer) reach(ctx context.Context, revision int64) error {
-	return i.until(ctx, func() bool { return i.Filled() && i.revision.Load() >= revision })
+func (i *informer) awaitRevision(ctx context.Context, revision int64) error {
+	return i.until(ctx, func() bool { return i.HasSynced() && i.revision.Load() >= revision })
 }
 
 func (i *informer) until(ctx context.Context, done func() bool) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, cacheTimeout)
 	defer cancel()
-	if err := i.changed.wait(ctx, done); err != nil {
+	if err := i.changed.Wait(ctx, done); err != nil {
 		return fmt.Errorf("the cache of %s is behind: %w", i.resource.Resource, err)
 	}
 	return nil
@@ -104,7 +104,7 @@ func (i *informer) CatchUp(ctx context.Context) error {
 		newest = max(newest, revisionOf(obj.ResourceVersion))
 		listed[obj.UID] = true
 	}
-	if err := i.reach(ctx, newest); err != nil {
+	if err := i.awaitRevision(ctx, newest); err != nil {
 		return err
 	}
 

@@ -2,141 +2,87 @@ package loop
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"maps"
 	"slices"
 	"sync"
-	"time"
+	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/minikubeapi/minikube-api/internal/broadcast"
 )
 
-// Monitor follows the Groups that run under its context. The zero value is ready to use.
+// Monitor knows which Groups are running in this process. A Group joins the Monitor of the context that it runs
+// under, and leaves when it stops. The zero value is ready to use.
 type Monitor struct {
 	mu      sync.Mutex
-	running map[*Group]context.Context
-	joined  signal
+	members []member
+	changed broadcast.Signal // a member has joined, or has been frozen or thawed
 }
 
-type monitorKey struct{}
+// A member is a Group while it runs.
+type member struct {
+	*Group
+	replica *Replica
+	running context.Context
+}
 
-// Context returns a context under which every Group that runs is known to the Monitor.
+// Replica is one copy of a program, which runs a Group for each Lease that it holds.
+type Replica struct {
+	monitor *Monitor
+	frozen  atomic.Bool
+}
+
+type replicaKey struct{}
+
+// Replica returns the context for one copy of a program to run its Groups under.
+func (m *Monitor) Replica(ctx context.Context) (context.Context, *Replica) {
+	r := &Replica{monitor: m}
+	return context.WithValue(ctx, replicaKey{}, r), r
+}
+
+// Context is [Monitor.Replica] for a program that is never frozen, or asked what it runs.
 func (m *Monitor) Context(ctx context.Context) context.Context {
-	return context.WithValue(ctx, monitorKey{}, m)
+	ctx, _ = m.Replica(ctx)
+	return ctx
 }
 
+// join enters a Group with its context's Monitor, if there is one.
 func join(ctx context.Context, g *Group) (leave func()) {
-	m, ok := ctx.Value(monitorKey{}).(*Monitor)
+	r, ok := ctx.Value(replicaKey{}).(*Replica)
 	if !ok {
 		return func() {}
 	}
-	defer m.joined.notify()
+	m := r.monitor
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.running == nil {
-		m.running = map[*Group]context.Context{}
-	}
-	m.running[g] = ctx
+	m.members = append(m.members, member{g, r, ctx})
+	m.changed.Notify()
 	return func() {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		delete(m.running, g)
+		m.members = slices.DeleteFunc(m.members, func(other member) bool { return other.Group == g })
 	}
 }
 
-func (m *Monitor) groups() map[*Group]context.Context {
+// find returns the members whose replicas pass a test.
+func (m *Monitor) find(test func(*Replica) bool) []member {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	groups := maps.Clone(m.running)
-	maps.DeleteFunc(groups, setAside)
-	return groups
+	return slices.DeleteFunc(slices.Clone(m.members), func(each member) bool { return !test(each.replica) })
 }
 
-// Settle waits until a Group of each name is running, and all Groups have seen every change and have nothing
-// more to write. It does not wait for timers, or for work that the server refuses. If ctx ends first, the
-// error says what was unsettled.
-func (m *Monitor) Settle(ctx context.Context, names ...string) error {
-	for {
-		err := m.round(quiet(ctx), names)
-		if err == nil {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("the controllers have not settled: %w", errors.Join(err, ctx.Err()))
-		case <-time.After(5 * time.Millisecond):
-		}
+// Running names the replica's Groups. Under an [Election], they are the Leases that it believes it holds.
+func (r *Replica) Running() (names []string) {
+	for _, each := range r.monitor.find(func(other *Replica) bool { return other == r }) {
+		names = append(names, each.name)
 	}
+	slices.Sort(names)
+	return names
 }
 
-// round lets every cache catch up and every queue drain. If nobody wrote meanwhile, nothing can wake them again.
-func (m *Monitor) round(ctx context.Context, names []string) error {
-	var groups map[*Group]context.Context
-	var missing []string
-	err := m.joined.wait(ctx, func() bool {
-		groups, missing = m.groups(), slices.Clone(names)
-		for g := range groups {
-			missing = slices.DeleteFunc(missing, func(name string) bool { return name == g.name })
-		}
-		return len(missing) == 0
-	})
-	if err != nil {
-		return fmt.Errorf("nobody is running %s", missing[0])
-	}
-
-	before := activity(groups)
-	for g, running := range groups {
-		if err := g.drain(ctx, running); err != nil {
-			return err
-		}
-	}
-	if !maps.Equal(before, activity(m.groups())) {
-		return errors.New("they are still writing")
-	}
-	return nil
+// SetFrozen says whether the replica's requests are being held. [Monitor.Settle] would then wait for it for
+// ever, and so overlooks it.
+func (r *Replica) SetFrozen(frozen bool) {
+	r.frozen.Store(frozen)
+	r.monitor.changed.Notify()
 }
 
-// activity changes with each write, and when a Group or an informer starts or stops.
-func activity(groups map[*Group]context.Context) map[any]int64 {
-	counts := map[any]int64{}
-	for g := range groups {
-		counts[g] = g.writes.Load()
-		for _, i := range g.informers() {
-			counts[i] = 0
-		}
-	}
-	return counts
-}
-
-func (g *Group) drain(ctx, running context.Context) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(running, cancel)()
-
-	var caches errgroup.Group
-	for _, i := range g.informers() {
-		caches.Go(func() error {
-			if !i.optional {
-				return i.CatchUp(ctx)
-			}
-			// A custom resource whose conversion webhook hangs must not hold up the rest.
-			ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-			defer cancel()
-			_ = i.CatchUp(ctx)
-			return nil
-		})
-	}
-	if err := caches.Wait(); err != nil {
-		return err
-	}
-	for _, c := range g.controllers {
-		if c.rested.wait(ctx, c.idle) != nil {
-			return fmt.Errorf("%s still has work", c.name)
-		}
-	}
-	if g.events.rested.wait(ctx, g.events.idle) != nil {
-		return errors.New("there are Events still to write")
-	}
-	return ctx.Err()
-}
+func awake(r *Replica) bool { return !r.frozen.Load() }

@@ -113,7 +113,7 @@ func (r *replica) state() string {
 }
 
 func (r *replica) setFrozen(frozen bool) {
-	r.groups.SetAside(frozen)
+	r.groups.SetFrozen(frozen)
 	r.gate.setFrozen(frozen)
 }
 

@@ -92,7 +92,7 @@ func (r *resourceQuotas) measure(ctx context.Context, q *corev1.ResourceQuota, r
 	if m == nil {
 		return none, nil // If its CRD comes, the first charge will wake us.
 	}
-	if m.cache.Filled() && equality.Semantic.DeepEqual(recorded, quota.Used(q, resource, m.cache.In(q.Namespace))) {
+	if m.cache.HasSynced() && equality.Semantic.DeepEqual(recorded, quota.Used(q, resource, m.cache.In(q.Namespace))) {
 		return recorded, nil
 	}
 	listed, err := r.list(ctx, m.resource, q.Namespace)

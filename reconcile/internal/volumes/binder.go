@@ -42,7 +42,7 @@ func Setup(c *loop.Controller) loop.Reconciler {
 		return append(loop.Self(claim), loop.Key{Name: claim.Spec.VolumeName})
 	})
 	b.claimsByPhase = b.claims.Index(func(claim *corev1.PersistentVolumeClaim) []string { return []string{string(claim.Status.Phase)} })
-	b.volumes = loop.Counts(c, loop.Watch(c, func(volume *corev1.PersistentVolume) []loop.Key {
+	b.volumes = loop.RequireFresh(c, loop.Watch(c, func(volume *corev1.PersistentVolume) []loop.Key {
 		if ref := volume.Spec.ClaimRef; ref != nil {
 			return append(loop.Self(volume), loop.Key{Namespace: ref.Namespace, Name: ref.Name})
 		}

@@ -28,7 +28,7 @@ func watchFamily[Owner, Child loop.Object](c *loop.Controller, selector func(Own
 	f := &family[Owner, Child]{Controller: c, selector: selector}
 	f.owners = loop.Watch(c, loop.Self[Owner])
 	parent := loop.Owner[Child](loop.KindOf[Owner]().Kind)
-	f.children = loop.Counts(c, loop.Watch(c, func(child Child) (keys []loop.Key) {
+	f.children = loop.RequireFresh(c, loop.Watch(c, func(child Child) (keys []loop.Key) {
 		if !orphaned(child) {
 			return parent(child)
 		}

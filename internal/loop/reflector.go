@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
+
+	"github.com/minikubeapi/minikube-api/internal/broadcast"
 )
 
 const ownerIndex = "owner"
@@ -26,9 +28,9 @@ type informer struct {
 	source   *cache.ListWatch
 	optional bool // it was discovered, and may be broken or gone
 	objects  cache.Indexer
-	filled   atomic.Bool
+	synced   atomic.Bool
 	revision atomic.Int64
-	changed  signal
+	changed  broadcast.Signal
 
 	mu          sync.Mutex // held for the whole of a change
 	subscribers []subscriber
@@ -75,8 +77,8 @@ func (i *informer) run(ctx context.Context) {
 	}).RunWithContext(ctx)
 }
 
-// Filled reports whether the first list has arrived.
-func (i *informer) Filled() bool { return i.filled.Load() }
+// HasSynced reports whether the first list has arrived.
+func (i *informer) HasSynced() bool { return i.synced.Load() }
 
 // subscribe shows the rule what is already there, and then each change.
 func (i *informer) subscribe(c *Controller, rule func(old, now Object) []Key) {
@@ -84,19 +86,18 @@ func (i *informer) subscribe(c *Controller, rule func(old, now Object) []Key) {
 		s := subscriber{c, rule}
 		i.subscribers = append(i.subscribers, s)
 		for _, obj := range typed[Object](i.objects.List()) {
-			s.tell(obj.GetResourceVersion(), nil, obj)
+			s.handle(obj.GetResourceVersion(), nil, obj)
 		}
 	})
 }
 
-func (s subscriber) tell(cause string, old, now Object) {
-	err := contain(func() error {
-		s.controller.wake(cause, s.rule(old, now))
+// handle has no error to return: a rule that panics has been logged, and the other subscribers must still hear.
+func (s subscriber) handle(cause string, old, now Object) {
+	c := s.controller
+	_ = recovered(c.group.logger, c.Component, func() error {
+		c.wake(cause, s.rule(old, now))
 		return nil
 	})
-	if err != nil {
-		s.controller.narrate(context.Background(), Key{}, origin{cause: cause}, 0, err)
-	}
 }
 
 func (i *informer) locked(f func()) {
@@ -110,15 +111,15 @@ func (i *informer) change(resourceVersion string, apply func() error) (err error
 	i.locked(func() {
 		err = apply()
 		i.revision.Store(revisionOf(resourceVersion))
-		i.filled.Store(true)
+		i.synced.Store(true)
 	})
-	i.changed.notify()
+	i.changed.Notify()
 	return err
 }
 
-func (i *informer) announce(cause string, old, now Object) {
+func (i *informer) distribute(cause string, old, now Object) {
 	for _, s := range i.subscribers {
-		s.tell(cause, old, now)
+		s.handle(cause, old, now)
 	}
 }
 
@@ -131,7 +132,7 @@ func (i *informer) Update(item any) error {
 	obj.SetManagedFields(nil)
 	return i.change(obj.GetResourceVersion(), func() error {
 		old, _ := Informer[Object]{i}.Get(KeyOf(obj))
-		defer i.announce(obj.GetResourceVersion(), old, obj)
+		defer i.distribute(obj.GetResourceVersion(), old, obj)
 		return i.objects.Update(obj)
 	})
 }
@@ -140,7 +141,7 @@ func (i *informer) Delete(item any) error {
 	obj := item.(Object)
 	return i.change(obj.GetResourceVersion(), func() error {
 		if old, ok := (Informer[Object]{i}).Get(KeyOf(obj)); ok {
-			defer i.announce(obj.GetResourceVersion(), old, nil)
+			defer i.distribute(obj.GetResourceVersion(), old, nil)
 		}
 		return i.objects.Delete(obj)
 	})
@@ -161,16 +162,16 @@ func (i *informer) Replace(items []any, resourceVersion string) error {
 		for _, obj := range listed {
 			old := before[KeyOf(obj)]
 			if old != nil && old.GetUID() != obj.GetUID() {
-				i.announce(resourceVersion, old, nil)
+				i.distribute(resourceVersion, old, nil)
 				old = nil
 			}
 			if old == nil || old.GetResourceVersion() != obj.GetResourceVersion() {
-				i.announce(obj.GetResourceVersion(), old, obj)
+				i.distribute(obj.GetResourceVersion(), old, obj)
 			}
 			delete(before, KeyOf(obj))
 		}
 		for _, old := range before {
-			i.announce(resourceVersion, old, nil)
+			i.distribute(resourceVersion, old, nil)
 		}
 		return err
 	})
