@@ -47,6 +47,9 @@ type Config struct {
 	ServiceAccountIssuer string
 	// AllowAll turns RBAC off: any authenticated user may do anything.
 	AllowAll bool
+	// EnableAdmissionPlugins and DisableAdmissionPlugins add to and take from the default set, out of
+	// [AdmissionPlugins]. That set is kube-apiserver's without ServiceAccount, as in envtest.
+	EnableAdmissionPlugins, DisableAdmissionPlugins []string
 
 	// ServiceCIDR is the IPv4 range of cluster IPs: 10.0.0.0/16 by default.
 	ServiceCIDR netip.Prefix
@@ -64,6 +67,9 @@ type Config struct {
 	Intercept func(http.Handler) http.Handler
 }
 
+// AdmissionPlugins names the plugins that can be enabled, in the order in which they run.
+func AdmissionPlugins() []string { return admission.Names() }
+
 // Server is one API server.
 type Server struct {
 	verbs        *verbs.Verbs
@@ -75,6 +81,10 @@ type Server struct {
 // New reads etcd, and adds whichever are missing of the objects that every cluster has. It leaves nothing running.
 func New(ctx context.Context, c Config) (*Server, error) {
 	if err := c.complete(); err != nil {
+		return nil, fmt.Errorf("registry: %w", err)
+	}
+	plugins, err := admission.Choose(c.EnableAdmissionPlugins, c.DisableAdmissionPlugins)
+	if err != nil {
 		return nil, fmt.Errorf("registry: %w", err)
 	}
 	st, err := store.Open(ctx, c.Etcd, c.Name, c.Logger.With("server", c.Name))
@@ -90,7 +100,9 @@ func New(ctx context.Context, c Config) (*Server, error) {
 		ServiceAccountKey: c.ServiceAccountKey, ServiceAccountIssuer: c.ServiceAccountIssuer,
 		MaxRequestsInflight: c.MaxRequestsInflight, MaxMutatingRequestsInflight: c.MaxMutatingRequestsInflight,
 	})
-	v.Admission = admission.New(admission.Config{Store: st, Catalog: v.Catalog, Authorizer: v.Guard.Authorizer(), Metrics: figures, Webhooks: webhooks})
+	v.Admission = admission.New(admission.Config{
+		Plugins: plugins, Store: st, Catalog: v.Catalog, Authorizer: v.Guard.Authorizer(), Metrics: figures, Webhooks: webhooks,
+	})
 	if err := v.Bootstrap(ctx); err != nil {
 		return nil, fmt.Errorf("storing the objects that every cluster has: %w", err)
 	}

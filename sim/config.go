@@ -70,6 +70,9 @@ type Config struct {
 	MaxRequestsInflight, MaxMutatingRequestsInflight int
 	// WebhookServices says where a webhook's Service really listens, from "namespace/name" to "host:port".
 	WebhookServices map[string]string
+	// EnableAdmissionPlugins and DisableAdmissionPlugins add to and take from the default set, out of
+	// registry.AdmissionPlugins. As in envtest, ServiceAccount is not in that set.
+	EnableAdmissionPlugins, DisableAdmissionPlugins []string
 }
 
 const (

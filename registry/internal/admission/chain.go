@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -32,6 +33,7 @@ type Request struct {
 
 // Config is what the plugins consult.
 type Config struct {
+	Plugins    []string // from Choose
 	Store      *store.Store
 	Catalog    func() *kinds.Catalog
 	Authorizer authorizer.Authorizer
@@ -47,34 +49,34 @@ type Chain struct {
 	mutating   plugin
 	validating []plugin
 	store      *store.Store
+	charges    bool // ResourceQuota is on
 }
 
-// New returns the chain of one server.
+// New returns the chain of one server. The built-in plugins come first, and then those that users write.
 func New(c Config) *Chain {
-	hooks := newWebhooks(c)
-	return &Chain{
-		store: c.Store,
-		mutating: hooks.mutateAfter(
-			namespaceLifecycle(c.Store),
-			defaultResources(c.Store),
-			taintNewNode,
-			resolvePriority(c.Store),
-			defaultTolerations,
-			defaultStorageClass(c.Store),
-			protectStorage,
-			applyRuntimeClass(c.Store),
-			defaultIngressClass(c.Store),
-		),
-		validating: []plugin{
-			limitResources(c.Store),
-			podSecurity(c.Store),
-			oneDefaultPriority(c.Store),
-			expandableClaim(c.Store),
-			guardSigners(c.Authorizer),
-			newPolicies(c).validate,
-			hooks.validate,
-		},
+	on := func(name string) bool { return slices.Contains(c.Plugins, name) }
+	chain := &Chain{store: c.Store, charges: on(resourceQuota)}
+	var mutating []plugin
+	for _, r := range registrations {
+		if on(r.name) && r.mutate != nil {
+			mutating = append(mutating, r.mutate(c))
+		}
+		if on(r.name) && r.validate != nil {
+			chain.validating = append(chain.validating, r.validate(c))
+		}
 	}
+	chain.mutating = func(ctx context.Context, r *Request) error { return run(ctx, mutating, r) }
+	hooks := newWebhooks(c)
+	if on(mutatingWebhooks) {
+		chain.mutating = hooks.mutateAfter(chain.mutating)
+	}
+	if on(validatingPolicies) {
+		chain.validating = append(chain.validating, newPolicies(c).validate)
+	}
+	if on(validatingWebhooks) {
+		chain.validating = append(chain.validating, hooks.validate)
+	}
+	return chain
 }
 
 // Mutate runs the plugins that may change or replace r.Object.

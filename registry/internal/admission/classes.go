@@ -13,12 +13,11 @@ import (
 
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
 // defaultIngressClass fills in the class of an Ingress that names none.
-func defaultIngressClass(st *store.Store) plugin {
-	classes := decoded.NewSet[*networkingv1.IngressClass](st)
+func defaultIngressClass(c Config) plugin {
+	classes := decoded.NewSet[*networkingv1.IngressClass](c.Store)
 	return func(_ context.Context, r *Request) error {
 		if ingress, is := created[*networkingv1.Ingress](r); is && ingress.Spec.IngressClassName == nil {
 			if _, named := ingress.Annotations[networkingv1beta1.AnnotationIngressClass]; !named {
@@ -30,8 +29,8 @@ func defaultIngressClass(st *store.Store) plugin {
 }
 
 // defaultStorageClass fills in the class of a claim that names none. An empty name is a choice: no class.
-func defaultStorageClass(st *store.Store) plugin {
-	classes := decoded.NewSet[*storagev1.StorageClass](st)
+func defaultStorageClass(c Config) plugin {
+	classes := decoded.NewSet[*storagev1.StorageClass](c.Store)
 	return func(_ context.Context, r *Request) error {
 		if claim, is := created[*corev1.PersistentVolumeClaim](r); is && !storagehelper.PersistentVolumeClaimHasClass(claim) {
 			claim.Spec.StorageClassName = defaultClass(classes,
@@ -71,8 +70,8 @@ func protectStorage(_ context.Context, r *Request) error {
 }
 
 // expandableClaim lets a claim grow only if its class allows that.
-func expandableClaim(st *store.Store) plugin {
-	classes := decoded.NewSet[*storagev1.StorageClass](st)
+func expandableClaim(c Config) plugin {
+	classes := decoded.NewSet[*storagev1.StorageClass](c.Store)
 	return func(_ context.Context, r *Request) error {
 		claim, _ := r.Object.(*corev1.PersistentVolumeClaim)
 		old, _ := r.Old.(*corev1.PersistentVolumeClaim)

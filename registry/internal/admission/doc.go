@@ -11,6 +11,6 @@
 //
 // Its counterparts in Kubernetes are k8s.io/apiserver/pkg/admission and plugin/pkg/admission.
 //
-// Left out are the plugins ServiceAccount (as in envtest) and NodeRestriction, and switching plugins
-// on and off.
+// The built-in plugins are listed in plugins.go, with those that are left out. As in envtest, ServiceAccount is off
+// unless it is enabled.
 package admission

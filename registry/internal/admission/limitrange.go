@@ -14,13 +14,12 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
-	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
 // defaultResources gives containers the requests and limits that the namespace's LimitRanges have for
 // those who state none, and says so in an annotation.
-func defaultResources(st *store.Store) plugin {
-	ranges := decoded.NewSet[*corev1.LimitRange](st)
+func defaultResources(c Config) plugin {
+	ranges := decoded.NewSet[*corev1.LimitRange](c.Store)
 	return func(_ context.Context, r *Request) error {
 		pod, is := created[*corev1.Pod](r)
 		if !is {
@@ -71,8 +70,8 @@ func fill(list *corev1.ResourceList, defaults corev1.ResourceList) string {
 
 // limitResources holds Pods and claims to the bounds of the namespace's LimitRanges. A Pod that is
 // already there is left alone, unless it is resized.
-func limitResources(st *store.Store) plugin {
-	ranges := decoded.NewSet[*corev1.LimitRange](st)
+func limitResources(c Config) plugin {
+	ranges := decoded.NewSet[*corev1.LimitRange](c.Store)
 	return func(_ context.Context, r *Request) error {
 		var check func(corev1.LimitRangeItem) []error
 		if pod, is := created[*corev1.Pod](r); is || pod != nil && r.Subresource == "resize" {

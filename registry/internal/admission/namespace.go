@@ -10,13 +10,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
-	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
 // namespaceLifecycle keeps objects out of a namespace that is missing or is being emptied. To etcd a
 // namespace is only a part of a key, so nothing else would.
-func namespaceLifecycle(st *store.Store) plugin {
-	namespaces := decoded.NewSet[*corev1.Namespace](st)
+func namespaceLifecycle(c Config) plugin {
+	namespaces := decoded.NewSet[*corev1.Namespace](c.Store)
 	permanent := []string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}
 	return func(ctx context.Context, r *Request) error {
 		if r.Operation == admissionv1.Delete {

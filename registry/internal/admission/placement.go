@@ -4,14 +4,15 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
-	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
 // taintNewNode keeps Pods off a node until the node-lifecycle controller has seen it ready.
@@ -42,9 +43,33 @@ func defaultTolerations(_ context.Context, r *Request) error {
 	return nil
 }
 
+// tolerateExtendedResources opens the nodes that have, say, a GPU, and are tainted with its name, to the Pods that ask for one.
+func tolerateExtendedResources(_ context.Context, r *Request) error {
+	pod, is := r.Object.(*corev1.Pod)
+	if !is || r.Subresource != "" {
+		return nil
+	}
+	requested := sets.New[corev1.ResourceName]()
+	for _, container := range containersOf(&pod.Spec) {
+		requested = requested.Union(sets.KeySet(container.Resources.Requests))
+	}
+	for _, name := range sets.List(requested) {
+		if key := string(name); strings.Contains(key, "/") && !strings.Contains(key, corev1.ResourceDefaultNamespacePrefix) {
+			tolerate(&pod.Spec, corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule})
+		}
+	}
+	return nil
+}
+
+func tolerate(spec *corev1.PodSpec, toleration corev1.Toleration) {
+	if !slices.ContainsFunc(spec.Tolerations, func(t corev1.Toleration) bool { return t.MatchToleration(&toleration) }) {
+		spec.Tolerations = append(spec.Tolerations, toleration)
+	}
+}
+
 // applyRuntimeClass gives a Pod the overhead of its RuntimeClass, and sends it to the nodes that have that runtime.
-func applyRuntimeClass(st *store.Store) plugin {
-	classes := decoded.NewSet[*nodev1.RuntimeClass](st)
+func applyRuntimeClass(c Config) plugin {
+	classes := decoded.NewSet[*nodev1.RuntimeClass](c.Store)
 	return func(ctx context.Context, r *Request) (err error) {
 		pod, is := created[*corev1.Pod](r)
 		if !is {
@@ -85,9 +110,7 @@ func confine(r *Request, spec *corev1.PodSpec, to *nodev1.Scheduling) error {
 	}
 	maps.Copy(spec.NodeSelector, to.NodeSelector)
 	for _, toleration := range to.Tolerations {
-		if !slices.ContainsFunc(spec.Tolerations, func(t corev1.Toleration) bool { return t.MatchToleration(&toleration) }) {
-			spec.Tolerations = append(spec.Tolerations, toleration)
-		}
+		tolerate(spec, toleration)
 	}
 	return nil
 }

@@ -13,14 +13,15 @@ import (
 	"k8s.io/pod-security-admission/metrics"
 	"k8s.io/pod-security-admission/policy"
 
+	"github.com/minikubeapi/minikube-api/internal/kubeversion"
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
 // podSecurity holds Pods to the standard that their namespace's pod-security.kubernetes.io labels name.
 // For a workload it only warns, since it is the Pods that will be refused. The checks are Kubernetes' own library.
-func podSecurity(st *store.Store) plugin {
-	judge := sync.OnceValues(func() (*podsecurity.Admission, error) { return newPodSecurity(st) })
+func podSecurity(c Config) plugin {
+	judge := sync.OnceValues(func() (*podsecurity.Admission, error) { return newPodSecurity(c.Store) })
 	return func(ctx context.Context, r *Request) error {
 		_, isNamespace := r.Object.(*corev1.Namespace)
 		if r.Object == nil || !isNamespace && !(podsecurity.DefaultPodSpecExtractor{}).HasPodSpec(r.Kind.GroupResource()) {
@@ -45,7 +46,7 @@ func podSecurity(st *store.Store) plugin {
 }
 
 func newPodSecurity(st *store.Store) (*podsecurity.Admission, error) {
-	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
+	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), new(api.MajorMinorVersion(kubeversion.Major, kubeversion.Minor)))
 	if err != nil {
 		return nil, err
 	}

@@ -135,10 +135,8 @@ func (p *policies) paramKind(wanted *registrationv1.ParamKind) (*kinds.Kind, err
 		return nil, nil
 	}
 	gvk := schema.FromAPIVersionAndKind(wanted.APIVersion, wanted.Kind)
-	for _, kind := range p.catalog().All() {
-		if kind.GVK == gvk && kind.Prefix != "" {
-			return kind, nil
-		}
+	if kind := findKind(p.catalog(), gvk); kind != nil {
+		return kind, nil
 	}
 	return nil, fmt.Errorf("failed to find resource referenced by paramKind: '%v'", gvk)
 }

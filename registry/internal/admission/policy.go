@@ -9,6 +9,8 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	"k8s.io/apiserver/pkg/cel/environment"
 	"k8s.io/utils/ptr"
+
+	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
 
 // boundPolicy says what to check, in CEL. A policy does nothing until a binding says where, with which
@@ -49,7 +51,7 @@ func bind(specs []*registrationv1.ValidatingAdmissionPolicy, bindings []*registr
 
 // compile cannot fail: an expression that is wrong fails when it runs, and the failurePolicy decides.
 func compile(name string, spec registrationv1.ValidatingAdmissionPolicySpec) validating.Validator {
-	compiler, err := cel.NewCompositedCompiler(celEnvironment())
+	compiler, err := cel.NewCompositedCompiler(kinds.CEL())
 	if err != nil {
 		return validating.NewValidator(nil, nil, nil, nil, spec.FailurePolicy, err)
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
 type priorityClasses = decoded.Set[*schedulingv1.PriorityClass]
@@ -31,8 +30,8 @@ func Bootstrap() []kinds.Object {
 }
 
 // resolvePriority turns the name of a class into a number, once: a Pod keeps it whatever becomes of the class.
-func resolvePriority(st *store.Store) plugin {
-	classes := decoded.NewSet[*schedulingv1.PriorityClass](st)
+func resolvePriority(c Config) plugin {
+	classes := decoded.NewSet[*schedulingv1.PriorityClass](c.Store)
 	return func(ctx context.Context, r *Request) error {
 		pod, is := r.Object.(*corev1.Pod)
 		if !is || r.Subresource != "" {
@@ -81,8 +80,8 @@ func defaultPriorityClass(classes priorityClasses) (lowest *schedulingv1.Priorit
 }
 
 // oneDefaultPriority refuses a second class with globalDefault.
-func oneDefaultPriority(st *store.Store) plugin {
-	classes := decoded.NewSet[*schedulingv1.PriorityClass](st)
+func oneDefaultPriority(c Config) plugin {
+	classes := decoded.NewSet[*schedulingv1.PriorityClass](c.Store)
 	return func(_ context.Context, r *Request) error {
 		if class, is := r.Object.(*schedulingv1.PriorityClass); is && class.GlobalDefault {
 			if other := defaultPriorityClass(classes); other != nil && other.Name != class.Name {

@@ -22,7 +22,7 @@ import (
 // That makes quota exact. Of two writes that want the last place, both are guarded by the same revision
 // of the quota, so etcd takes one; the other is charged again, and finds the quota full.
 func (c *Chain) Charge(ctx context.Context, r *Request) ([]store.Op, error) {
-	if r.Object == nil || !r.Kind.Namespaced || r.Subresource != "" && r.Subresource != "resize" {
+	if !c.charges || r.Object == nil || !r.Kind.Namespaced || r.Subresource != "" && r.Subresource != "resize" {
 		return nil, nil
 	}
 	var ops []store.Op

@@ -85,7 +85,7 @@ func (m matcher) firstVersion(ctx context.Context, r *Request, named []registrat
 		attributes := attributesOf(ctx, r, version)
 		return slices.ContainsFunc(named, func(rule registrationv1.NamedRuleWithOperations) bool {
 			return (&rules.Matcher{Rule: rule.RuleWithOperations, Attr: attributes}).Matches() &&
-				(len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, r.Name))
+				(len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, attributes.GetName()))
 		})
 	}
 	if len(named) == 0 {

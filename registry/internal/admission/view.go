@@ -3,27 +3,29 @@ package admission
 import (
 	"context"
 	"reflect"
-	"sync"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	apiadmission "k8s.io/apiserver/pkg/admission"
-	"k8s.io/apiserver/pkg/cel/environment"
 	"k8s.io/apiserver/pkg/endpoints/request"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
 
-// celEnvironment holds CEL's functions and Kubernetes' additions to them. It is slow to build.
-var celEnvironment = sync.OnceValue(func() *environment.EnvSet {
-	return environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion())
-})
-
 // attributesOf describes a request to Kubernetes' libraries, as if it had been sent to the given version.
 func attributesOf(ctx context.Context, r *Request, version *kinds.Kind) apiadmission.Attributes {
 	who, _ := request.UserFrom(ctx)
-	return apiadmission.NewAttributesRecord(r.Object, r.Old, bodyKind(r, version).GVK, r.Namespace, r.Name, version.GVR(), r.Subresource,
-		apiadmission.Operation(r.Operation), withType(r.Options), r.DryRun, who)
+	return apiadmission.NewAttributesRecord(r.Object, r.Old, bodyKind(r, version).GVK, r.Namespace, nameInURL(ctx, r), version.GVR(), r.Subresource,
+		apiadmission.Operation(r.Operation), optionsOf(r), r.DryRun, who)
+}
+
+// nameInURL is empty when a collection is deleted: each object is admitted, but the request names none of them.
+func nameInURL(ctx context.Context, r *Request) string {
+	if info, found := request.RequestInfoFrom(ctx); found && info.Verb == "deletecollection" {
+		return ""
+	}
+	return r.Name
 }
 
 // bodyKind returns the kind of the request's objects. A Scale or an Eviction is the same in every version.
@@ -37,12 +39,27 @@ func bodyKind(r *Request, version *kinds.Kind) *kinds.Kind {
 	return version
 }
 
-// withType returns options, such as CreateOptions, that say what they are.
-func withType(options runtime.Object) runtime.Object {
-	if options == nil {
+// optionsOf returns options that say what they are. They are those of the operation, and not of the HTTP method:
+// to admission a patch is an update, and any write of a missing object is a create.
+func optionsOf(r *Request) runtime.Object {
+	var given metav1.UpdateOptions
+	switch o := r.Options.(type) {
+	case nil:
 		return nil
+	case *metav1.PatchOptions:
+		given = metav1.UpdateOptions{DryRun: o.DryRun, FieldManager: o.FieldManager, FieldValidation: o.FieldValidation}
+	case *metav1.UpdateOptions:
+		given = *o
+	default:
+		return withType(o.DeepCopyObject())
 	}
-	options = options.DeepCopyObject()
+	if r.Operation == admissionv1.Create {
+		return withType(new(metav1.CreateOptions(given)))
+	}
+	return withType(&given)
+}
+
+func withType(options runtime.Object) runtime.Object {
 	options.GetObjectKind().SetGroupVersionKind(metav1.SchemeGroupVersion.WithKind(reflect.TypeOf(options).Elem().Name()))
 	return options
 }

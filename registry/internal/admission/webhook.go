@@ -50,7 +50,7 @@ func newWebhook(spec registrationv1.MutatingWebhook, mutates bool) *admissionWeb
 	}
 	hook := &admissionWebhook{MutatingWebhook: spec, mutates: mutates, scope: newScope(match)}
 	hook.conditions = sync.OnceValue(func() matchconditions.Matcher {
-		compiled := cel.NewConditionCompiler(celEnvironment()).CompileCondition(conditionsOf(spec.MatchConditions),
+		compiled := cel.NewConditionCompiler(kinds.CEL()).CompileCondition(conditionsOf(spec.MatchConditions),
 			cel.OptionalVariableDeclarations{HasAuthorizer: true}, environment.StoredExpressions)
 		return matchconditions.NewMatcher(compiled, spec.FailurePolicy, "webhook", hook.label(), spec.Name)
 	})

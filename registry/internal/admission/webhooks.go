@@ -75,10 +75,10 @@ func exempt(r *Request) bool { return r.Kind.GVK.Group == registrationv1.GroupNa
 // mutateAfter returns a plugin that runs the built-in ones and then the webhooks, one at a time, each seeing
 // the last one's result. If a webhook changes the object there is one more round, and never a third: the built-in
 // plugins run again, and so do the webhooks that ask for it and have not seen the object as it is now.
-func (w *webhooks) mutateAfter(builtin ...plugin) plugin {
+func (w *webhooks) mutateAfter(builtin plugin) plugin {
 	return func(ctx context.Context, r *Request) error {
 		hooks := w.mutating()
-		if err := run(ctx, builtin, r); err != nil || len(hooks) == 0 || exempt(r) {
+		if err := builtin(ctx, r); err != nil || len(hooks) == 0 || exempt(r) {
 			return err
 		}
 		rounds := reinvocation{saw: map[*admissionWebhook]int{}}
@@ -86,7 +86,7 @@ func (w *webhooks) mutateAfter(builtin ...plugin) plugin {
 			return err
 		}
 		before := r.Object.DeepCopyObject()
-		if err := run(ctx, builtin, r); err != nil {
+		if err := builtin(ctx, r); err != nil {
 			return err
 		}
 		if differs(before, r.Object) {

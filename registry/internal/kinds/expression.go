@@ -9,7 +9,13 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/cel"
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	"k8s.io/apiserver/pkg/cel/environment"
+
+	"github.com/minikubeapi/minikube-api/internal/kubeversion"
 )
+
+// CEL returns the functions that expressions may call. A new expression gets only those of the previous release, so
+// that a cluster which is rolled back can still run it. The library builds the set on first use, which is slow.
+func CEL() *environment.EnvSet { return environment.MustBaseEnvSet(kubeversion.Previous()) }
 
 // expressionScope compiles the CEL of a policy or a webhook when it is written. A mistake is then
 // reported to its author, and not to everyone whose requests it would have judged.
@@ -20,7 +26,7 @@ type expressionScope struct {
 }
 
 func newExpressionScope(hasParams bool) expressionScope {
-	compiler, err := cel.NewCompositedCompiler(environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()))
+	compiler, err := cel.NewCompositedCompiler(CEL())
 	return expressionScope{compiler, cel.OptionalVariableDeclarations{HasParams: hasParams, HasAuthorizer: true}, err}
 }
 

@@ -29,9 +29,11 @@ const controllersVariable = "MINIKUBE_API_CONTROLLERS"
 // It runs until ctx ends or its parent dies.
 func APIServer(ctx context.Context, args []string, output io.Writer) (err error) {
 	var o options
-	if run, err := o.flags(output).parse(args); !run {
+	flags := o.flags(output)
+	if run, err := flags.parse(args); !run {
 		return err
 	}
+	o.choosePlugins(flags)
 	if o.controllers.Controllers, err = chooseControllers(os.Getenv(controllersVariable)); err != nil {
 		return err
 	}

@@ -78,8 +78,23 @@ func (o *options) flags(output io.Writer) flagSet {
 	f.IntVar(&o.api.MaxMutatingRequestsInflight, "max-mutating-requests-inflight", 0, "writes to work on at once")
 	f.StringToStringVar(&o.api.WebhookServices, "webhook-service", nil, "where a webhook's Service listens, as `NAMESPACE/NAME=HOST:PORT`")
 	f.onlyAs("allow-privileged", "true", "always true")
-	f.onlyAs("disable-admission-plugins", "ServiceAccount", "always ServiceAccount")
+	f.StringSliceVar(&o.api.EnableAdmissionPlugins, "enable-admission-plugins", nil, "admission plugins to add, as `NAMES` with commas")
+	f.StringSliceVar(&o.api.DisableAdmissionPlugins, "disable-admission-plugins", nil, "default admission plugins to leave out, as `NAMES` with commas")
 	return f
+}
+
+// choosePlugins starts from kube-apiserver's own default, which has ServiceAccount: it is envtest that disables it.
+func (o *options) choosePlugins(f flagSet) {
+	o.api.EnableAdmissionPlugins = slices.DeleteFunc(o.api.EnableAdmissionPlugins, func(name string) bool {
+		absent := !slices.Contains(registry.AdmissionPlugins(), name)
+		if absent {
+			f.ignore("--enable-admission-plugins=" + name)
+		}
+		return absent
+	})
+	if !slices.Contains(o.api.DisableAdmissionPlugins, "ServiceAccount") {
+		o.api.EnableAdmissionPlugins = append(o.api.EnableAdmissionPlugins, "ServiceAccount")
+	}
 }
 
 func (o *options) readFiles() (err error) {

@@ -53,6 +53,8 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.Func("max-requests-inflight", "`N` reads that an API server works on at once (default 400)", positive(&o.MaxRequestsInflight))
 	flags.Func("max-mutating-requests-inflight", "`N` writes that an API server works on at once (default 200)", positive(&o.MaxMutatingRequestsInflight))
 	flags.Func("webhook-service", "where a webhook's Service listens, as `NAMESPACE/NAME=HOST:PORT`; may be repeated", o.addWebhookService)
+	flags.StringSliceVar(&o.EnableAdmissionPlugins, "enable-admission-plugins", o.EnableAdmissionPlugins, "admission plugins to add, such as ServiceAccount, as `NAMES` with commas")
+	flags.StringSliceVar(&o.DisableAdmissionPlugins, "disable-admission-plugins", o.DisableAdmissionPlugins, "default admission plugins to leave out, as `NAMES` with commas")
 
 	flags.StringSliceVar(&o.EtcdServers, "etcd-servers", o.EtcdServers, "use the existing etcd at `URLS`, and embed none")
 	flags.StringVar(&o.etcdTLS.TrustedCAFile, "etcd-cafile", "", "trust that etcd by the authority in `FILE`")
