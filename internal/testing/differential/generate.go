@@ -100,23 +100,25 @@ func (g *generator) write(s *script, n int) {
 		questions = append(questions, question{Route: route})
 		for _, e := range s.Edits[route] {
 			questions = append(questions, question{Route: route, Edits: []edit{e}})
+			if route == "status" {
+				questions = append(questions, question{Route: route, Edits: []edit{e}, Table: true})
+			}
 		}
 	}
 	for len(questions) < n {
 		questions = append(questions, g.question(s, pick(g, routes)))
 	}
-	var updates []question
+	creates, updates := []question{{Route: stepDiscovery}}, []question{{Route: "update", Table: true}, {Route: stepSelectors}}
 	for _, q := range questions {
 		if q.Route == "create" {
-			s.Questions = append(s.Questions, q)
+			creates = append(creates, q)
 		} else {
 			updates = append(updates, q)
 		}
 	}
-	if len(updates) > 0 {
-		s.Questions = slices.Concat(s.Questions, []question{{Route: stepStore}}, updates, []question{{Route: stepDelete}})
+	if s.Questions, s.Edits = creates, nil; slices.Contains(routes, "update") {
+		s.Questions = slices.Concat(creates, []question{{Route: stepPut}, {Route: stepStore}}, updates, []question{{Route: stepDelete}})
 	}
-	s.Edits = nil
 }
 
 // routes returns a sample's routes, each as often as it should be taken.
@@ -218,3 +220,8 @@ func (g *generator) spoil(root *schema, obj object, path string) (edits []edit) 
 func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
 
 func pick[T any](g *generator, list []T) T { return list[g.IntN(len(list))] }
+
+// onlyDryRun reports whether a server would dial what the kind's objects name, were one stored.
+func onlyDryRun(kind string) bool {
+	return slices.Contains([]string{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "APIService"}, kind)
+}
