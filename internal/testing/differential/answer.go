@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -107,7 +108,8 @@ func (a answer) String() string {
 
 var (
 	warningSubject = regexp.MustCompile(`^[a-z]\S*:`)
-	bookkeeping    = regexp.MustCompile(`^metadata/(uid|resourceVersion|managedFields)`)
+	// unordered are the lists whose order Kubernetes leaves to chance.
+	unordered = regexp.MustCompile(`^(status/(?:resource|nonResource)Rules)/\d+(/\w+)/\d+`)
 	// drawn are the values that a server picks at random, or that tell of its own keys and address.
 	drawn = regexp.MustCompile(`^(spec/(clusterIP|clusterIPs/0|ports/\d+/nodePort|healthCheckNodePort)="?[1-9]|status/token=|.*credential-id/0=)`)
 	// prose is what each server words for itself.
@@ -117,9 +119,9 @@ var (
 
 // changes returns the values that a server set, changed or dropped.
 func changes(sent, got object) (found []string) {
-	before, after := leaves(sent), leaves(got)
+	before, after := leaves(withoutBookkeeping(sent)), leaves(withoutBookkeeping(got))
 	for path, value := range after {
-		if value == before[path] || bookkeeping.MatchString(path) {
+		if value == before[path] {
 			continue
 		}
 		if drawn.MatchString(path+"="+value) || recent(value) || before[path] == "" && prose.MatchString(path) {
@@ -128,14 +130,27 @@ func changes(sent, got object) (found []string) {
 		if name := after["metadata/name"]; after["metadata/generateName"] != "" && name != before["metadata/name"] && value == name {
 			value = "*"
 		}
-		found = append(found, path+"="+uid.ReplaceAllString(value, "*"))
+		found = append(found, unordered.ReplaceAllString(path, "$1$2")+"="+uid.ReplaceAllString(value, "*"))
 	}
 	for path := range before {
-		if _, kept := after[path]; !kept && !bookkeeping.MatchString(path) {
+		if _, kept := after[path]; !kept {
 			found = append(found, "-"+path)
 		}
 	}
 	return sortedSet(found)
+}
+
+func withoutBookkeeping(obj object) object {
+	metadata, ok := obj["metadata"].(object)
+	if !ok {
+		return obj
+	}
+	obj, metadata = maps.Clone(obj), maps.Clone(metadata)
+	for _, name := range []string{"uid", "resourceVersion", "managedFields"} {
+		delete(metadata, name)
+	}
+	obj["metadata"] = metadata
+	return obj
 }
 
 // recent reports whether a JSON value is a time that was counted from the present. Generated times are long past.

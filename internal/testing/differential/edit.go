@@ -97,8 +97,8 @@ func join(path, step string) string {
 	return path + "/" + step
 }
 
-// leaves returns, as JSON and by their paths, the values that hold no others. Whether a Go type spells out a null
-// or an empty status differs from release to release, so those count as absent.
+// leaves returns, as JSON and by their paths, the values that hold no others. Whether a Go type spells out a null,
+// or an empty status or metadata, differs from release to release, so those count as absent.
 func leaves(obj object) map[string]string {
 	found := map[string]string{}
 	var visit func(path string, value any)
@@ -110,7 +110,7 @@ func leaves(obj object) map[string]string {
 				visit(join(path, step), child)
 			}
 		}
-		if _, isObject := value.(object); empty && isObject && path != "" && path != "status" {
+		if _, isObject := value.(object); empty && isObject && path != "" && path != "status" && path != "metadata" {
 			found[path] = "{}"
 		} else if empty && !isObject {
 			found[path] = compact(value)

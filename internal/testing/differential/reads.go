@@ -26,7 +26,7 @@ var age = regexp.MustCompile(`^(\d+[smhdy])+$|^20\d\d-.*Z$|\(\w+ ago\)$`)
 func (r reply) cells() answer {
 	a := r.answer(nil)
 	var table metav1.Table
-	if json.Unmarshal(r.body, &table) != nil || len(table.Rows) != 1 || len(table.Rows[0].Cells) != len(table.ColumnDefinitions) {
+	if json.Unmarshal(r.body, &table) != nil || len(table.Rows) != 1 || len(table.Rows[0].Cells) < len(table.ColumnDefinitions) {
 		return a
 	}
 	a.Stored = nil

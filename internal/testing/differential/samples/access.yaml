@@ -130,6 +130,8 @@ object:
 edits:
   create:
   - {spec/rules/0/resourceRules/0/verbs/0: apply}
+  - {metadata/name: exempt}
+  - {spec/rules/0/subjects/0: {kind: Group, group: {name: staff}}, spec/rules/0/resourceRules/0/clusterScope: true}
 ---
 object: {apiVersion: authentication.k8s.io/v1, kind: TokenReview, spec: {token: nonsense, audiences: [shop]}}
 ---
@@ -195,11 +197,24 @@ object:
 object:
   apiVersion: flowcontrol.apiserver.k8s.io/v1
   kind: PriorityLevelConfiguration
-  metadata: {name: free}
-  spec: {type: Exempt, exempt: {nominalConcurrencyShares: 1, lendablePercent: 10}}
+  metadata: {name: strict}
+  spec: {type: Limited, limited: {borrowingLimitPercent: 10, limitResponse: {type: Reject}}}
 edits:
   create:
-  - {metadata/name: exempt}
+  - {metadata/name: exempt, spec: {type: Exempt, exempt: {nominalConcurrencyShares: 1, lendablePercent: 10}}}
   - {metadata/name: catch-all}
-  - {spec: {type: Limited, limited: {borrowingLimitPercent: 10, limitResponse: {type: Reject}}}}
   - {spec: {type: Limited, limited: {limitResponse: {type: Queue, queuing: {queues: 1000, handSize: 9}}}}}
+---
+object:
+  apiVersion: certificates.k8s.io/v1
+  kind: CertificateSigningRequest
+  metadata: {name: failed}
+  spec:
+    signerName: example.com/people
+    usages: [digital signature]
+    request: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURSBSRVFVRVNULS0tLS0KTUlHTk1FRUNBUUF3RGpFTU1Bb0dBMVVFQXd3RFlXUmhNQ293QlFZREsyVndBeUVBbHZSeC9jMGxMWTNzcDlQdgpNRzFqU1Nka002YWNaQVVpNkxrWGErck1temFnQURBRkJnTXJaWEFEUVFDVGRuVnNKejRQNWwycFBCQys3NGZJCjFjbllSeEpjMmRVU2t2UHlUWS9sZmdpT1pCQjNCQmpmTEpmUVlzWjdJTzFMOXZYbzFJMS9MdFo5NUdYMG9ob0YKLS0tLS1FTkQgQ0VSVElGSUNBVEUgUkVRVUVTVC0tLS0tCg==
+status:
+  conditions: [{type: Failed, status: "True", lastUpdateTime: "2020-01-01T00:00:00Z"}, {type: Seen, status: "False", lastTransitionTime: "2020-01-01T00:00:00Z"}]
+edits:
+  approval:
+  - {status/conditions/2: {type: Denied, status: "True"}}
