@@ -17,7 +17,7 @@ import (
 // edited before they start. It returns the members that moved.
 func (c *Cluster) rewriteAddresses(before []record) (moved []*member, err error) {
 	for _, record := range before {
-		moved = append(moved, c.those(func(m *member) bool {
+		moved = append(moved, c.filter(func(m *member) bool {
 			return m.name == record.Name && record.ID != 0 && m.peerPort.address() != record.Peer
 		})...)
 	}
@@ -35,10 +35,10 @@ func (c *Cluster) rewriteAddresses(before []record) (moved []*member, err error)
 }
 
 func rewriteDatabase(path string, moved []*member) error {
-	fuse := newFuse()
-	return fuse.protect(func() error {
-		database := backend.NewDefaultBackend(fuse.logger(), path)
-		list := schema.NewMembershipBackend(fuse.logger(), database)
+	hook := newFatalHook()
+	return hook.protect(func() error {
+		database := backend.NewDefaultBackend(hook.logger(), path)
+		list := schema.NewMembershipBackend(hook.logger(), database)
 		list.MustCreateBackendBuckets()
 		known, _ := list.MustReadMembersFromBackend()
 		for _, m := range moved {
@@ -54,7 +54,7 @@ func rewriteDatabase(path string, moved []*member) error {
 // announceAddresses puts the new addresses in the log too, which is where a later newcomer learns them.
 func (c *Cluster) announceAddresses(ctx context.Context, moved []*member) error {
 	for _, m := range moved {
-		err := c.insist(ctx, func(ctx context.Context) error {
+		err := c.retry(ctx, func(ctx context.Context) error {
 			_, err := c.client.MemberUpdate(ctx, m.id.Load(), []string{m.peerPort.url()})
 			return ignoreGone(err)
 		})
@@ -65,17 +65,17 @@ func (c *Cluster) announceAddresses(ctx context.Context, moved []*member) error 
 	return nil
 }
 
-// pinned keeps a member from following old addresses, which it meets again when it replays its log.
-type pinned struct {
-	*rafthttp.Transport
+// pinnedTransport keeps a member from following old addresses, which it meets again when it replays its log.
+type pinnedTransport struct {
+	rafthttp.Transporter
 	addresses map[uint64]string
 }
 
-func (p pinned) AddPeer(id types.ID, urls []string) {
+func (p pinnedTransport) AddPeer(id types.ID, urls []string) {
 	if url, known := p.addresses[uint64(id)]; known {
 		urls = []string{url}
 	}
-	p.Transport.AddPeer(id, urls)
+	p.Transporter.AddPeer(id, urls)
 }
 
-func (p pinned) UpdatePeer(types.ID, []string) {}
+func (p pinnedTransport) UpdatePeer(types.ID, []string) {}

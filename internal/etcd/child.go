@@ -43,11 +43,11 @@ func RunChild(in io.Reader, out io.Writer) error {
 }
 
 func serveParent(settings settings, reports *json.Encoder) error {
-	etcd, id, err := startServer(settings)
+	server, id, err := startServer(settings)
 	if err != nil {
 		return err
 	}
-	port, err := listen("", 0, childRoutes(etcd))
+	port, err := listen("", 0, childRoutes(server))
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func serveParent(settings settings, reports *json.Encoder) error {
 		return err
 	}
 	changed, failed := make(chan struct{}), make(chan error)
-	go func() { failed <- etcd.run(func() { changed <- struct{}{} }) }()
+	go func() { failed <- server.run(func() { changed <- struct{}{} }) }()
 	// etcd announces a new leader, but not that one has stepped down.
 	recheck := time.Tick(settings.Heartbeat)
 	for reported := uint64(0); ; {
@@ -66,7 +66,7 @@ func serveParent(settings settings, reports *json.Encoder) error {
 		case <-changed:
 		case <-recheck:
 		}
-		if term := etcd.leading(); term != reported {
+		if term := server.leading(); term != reported {
 			if err := reports.Encode(report{Leading: term}); err != nil {
 				return err
 			}
@@ -75,15 +75,15 @@ func serveParent(settings settings, reports *json.Encoder) error {
 	}
 }
 
-func childRoutes(etcd engine) http.Handler {
+func childRoutes(server engine) http.Handler {
 	routes := http.NewServeMux()
-	routes.Handle("/peer/", http.StripPrefix("/peer", http.HandlerFunc(etcd.servePeer)))
-	routes.Handle("/client/", http.StripPrefix("/client", http.HandlerFunc(etcd.serveClient)))
-	routes.HandleFunc("POST /campaign", func(_ http.ResponseWriter, r *http.Request) { etcd.campaign(r.Context()) })
+	routes.Handle("/peer/", http.StripPrefix("/peer", http.HandlerFunc(server.servePeer)))
+	routes.Handle("/client/", http.StripPrefix("/client", http.HandlerFunc(server.serveClient)))
+	routes.HandleFunc("POST /campaign", func(_ http.ResponseWriter, r *http.Request) { server.campaign(r.Context()) })
 	routes.HandleFunc("POST /inspect", func(w http.ResponseWriter, r *http.Request) {
 		tail, _ := strconv.Atoi(r.FormValue("tail"))
-		if view, err := etcd.inspect(r.Context(), tail); err == nil {
-			_ = json.NewEncoder(w).Encode(view)
+		if state, err := server.inspect(r.Context(), tail); err == nil {
+			_ = json.NewEncoder(w).Encode(state)
 		}
 	})
 	return routes

@@ -28,21 +28,21 @@ func (c *Cluster) newClient() *clientv3.Client {
 	return client
 }
 
-// askLeader makes one call, which ends with the reign. Raft drops a dead leader's proposals
+// askLeader makes one call, which ends with the leadership. Raft drops a dead leader's proposals
 // silently, so the caller would otherwise wait out etcd's timeout of 5 s.
-func askLeader[Answer any](ctx context.Context, c *Cluster, ask func(context.Context, *life) (Answer, error)) (answer Answer, err error) {
-	reign, err := c.currentReign()
+func askLeader[Answer any](ctx context.Context, c *Cluster, ask func(context.Context, *incarnation) (Answer, error)) (answer Answer, err error) {
+	lead, err := c.currentLeadership()
 	if err != nil {
 		return answer, err
 	}
-	ctx, release := tied(ctx, reign.lasts)
+	ctx, release := withCancelOf(ctx, lead.ctx)
 	defer release()
-	answer, err = ask(ctx, reign.leader)
-	return answer, reign.explain(err)
+	answer, err = ask(ctx, lead.leader)
+	return answer, lead.explain(err)
 }
 
-func (r *reign) explain(err error) error {
-	if err != nil && r.lasts.Err() != nil {
+func (l *leadership) explain(err error) error {
+	if err != nil && l.ctx.Err() != nil {
 		return rpctypes.ErrGRPCLeaderChanged
 	}
 	return err
@@ -55,13 +55,13 @@ type leaderKV struct {
 }
 
 func (l leaderKV) Range(ctx context.Context, request *pb.RangeRequest, _ ...grpc.CallOption) (*pb.RangeResponse, error) {
-	return askLeader(ctx, l.cluster, func(ctx context.Context, leader *life) (*pb.RangeResponse, error) {
+	return askLeader(ctx, l.cluster, func(ctx context.Context, leader *incarnation) (*pb.RangeResponse, error) {
 		return leader.kv.Range(ctx, request)
 	})
 }
 
 func (l leaderKV) Txn(ctx context.Context, request *pb.TxnRequest, _ ...grpc.CallOption) (*pb.TxnResponse, error) {
-	return askLeader(ctx, l.cluster, func(ctx context.Context, leader *life) (*pb.TxnResponse, error) {
+	return askLeader(ctx, l.cluster, func(ctx context.Context, leader *incarnation) (*pb.TxnResponse, error) {
 		return leader.kv.Txn(ctx, request)
 	})
 }
@@ -70,46 +70,46 @@ func (l leaderKV) Txn(ctx context.Context, request *pb.TxnRequest, _ ...grpc.Cal
 type toLeader struct{ cluster *Cluster }
 
 func (t toLeader) Invoke(ctx context.Context, method string, request, answer any, _ ...grpc.CallOption) error {
-	_, err := askLeader(ctx, t.cluster, func(ctx context.Context, leader *life) (any, error) {
+	_, err := askLeader(ctx, t.cluster, func(ctx context.Context, leader *incarnation) (any, error) {
 		return nil, leader.conn.Invoke(ctx, method, request, answer)
 	})
 	return err
 }
 
 func (t toLeader) NewStream(ctx context.Context, desc *grpc.StreamDesc, method string, _ ...grpc.CallOption) (grpc.ClientStream, error) {
-	reign, err := t.cluster.currentReign()
+	lead, err := t.cluster.currentLeadership()
 	if err != nil {
 		return nil, err
 	}
-	return reign.leader.conn.NewStream(ctx, desc, method)
+	return lead.leader.conn.NewStream(ctx, desc, method)
 }
 
-// Watch waits for a leader. When its reign ends the stream fails in a way that makes etcd's client
+// Watch waits for a leader. When its leadership ends the stream fails in a way that makes etcd's client
 // open another, from the revision that it had reached.
 func (t toLeader) Watch(ctx context.Context, _ ...grpc.CallOption) (pb.Watch_WatchClient, error) {
-	reign, err := t.cluster.awaitReign(ctx)
+	lead, err := t.cluster.awaitLeadership(ctx)
 	if err != nil {
 		return nil, err
 	}
-	ctx, release := tied(ctx, reign.lasts)
-	stream, err := reign.leader.watch.Watch(ctx)
+	ctx, release := withCancelOf(ctx, lead.ctx)
+	stream, err := lead.leader.watch.Watch(ctx)
 	if err != nil {
 		release()
-		return nil, reign.explain(err)
+		return nil, lead.explain(err)
 	}
-	return reignWatch{stream, reign, release}, nil
+	return leaderWatch{stream, lead, release}, nil
 }
 
-type reignWatch struct {
+type leaderWatch struct {
 	pb.Watch_WatchClient
-	reign   *reign
-	release func()
+	leadership *leadership
+	release    func()
 }
 
-func (w reignWatch) Recv() (*pb.WatchResponse, error) {
+func (w leaderWatch) Recv() (*pb.WatchResponse, error) {
 	answer, err := w.Watch_WatchClient.Recv()
 	if err != nil {
 		w.release()
 	}
-	return answer, w.reign.explain(err)
+	return answer, w.leadership.explain(err)
 }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"github.com/minikubeapi/minikube-api/internal/etcd/netfault"
 )
 
 // Config describes a cluster. The zero value is three members that leave nothing behind.
@@ -28,8 +30,8 @@ type Config struct {
 	Logger        *slog.Logger
 }
 
-// patience limits every wait on etcd, so that a senseless request ends in an error.
-const patience = 30 * time.Second
+// changeTimeout limits every wait on etcd, so that a senseless request ends in an error.
+const changeTimeout = 30 * time.Second
 
 var errClosed = errors.New("the etcd cluster is closed")
 
@@ -50,20 +52,23 @@ func (c Config) complete() (Config, error) {
 }
 
 // Cluster is a running etcd cluster. Its methods may be called at any time, in any order.
+//
+// One change runs at a time, and only it starts an engine, writes to the directory or replaces memberList.
+// Requests and Status wait for no change: they read atomics, and expect any member to stop under them.
 type Cluster struct {
-	config  Config
-	dir     *directory
-	network network
-	client  *clientv3.Client
-	roster  atomic.Pointer[[]*member] // in order of name; replaced, never edited
+	config     Config
+	dir        *directory
+	network    netfault.Network
+	client     *clientv3.Client
+	memberList atomic.Pointer[[]*member] // in order of name; replaced, never edited
 
-	steering sync.Mutex
-	reign    atomic.Pointer[reign]
+	leaderMu   sync.Mutex // held to replace leadership, so that each one is ended exactly once
+	leadership atomic.Pointer[leadership]
 
-	turn    chan struct{}   // held by whoever is changing the cluster
-	alive   context.Context // ends when Close begins
-	end     context.CancelFunc
-	running sync.WaitGroup
+	changing chan struct{}   // held by whoever is changing the cluster
+	alive    context.Context // ends when Close begins
+	end      context.CancelFunc
+	running  sync.WaitGroup // a goroutine for each incarnation
 }
 
 // Start returns a cluster that has a leader. The context limits only the start.
@@ -76,10 +81,13 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{config: config, dir: dir, turn: make(chan struct{}, 1)}
+	c := &Cluster{config: config, dir: dir, changing: make(chan struct{}, 1)}
+	c.network.Paused = func(name string) bool {
+		return slices.ContainsFunc(c.members(), func(m *member) bool { return m.name == name && paused(m) })
+	}
 	c.alive, c.end = context.WithCancel(context.Background())
-	c.roster.Store(new([]*member))
-	c.reign.Store(newReign(nil, 0))
+	c.memberList.Store(new([]*member))
+	c.leadership.Store(newLeadership(nil, 0))
 	c.client = c.newClient()
 	if err := c.change(ctx, c.boot); err != nil {
 		return nil, errors.Join(err, c.Close())
@@ -94,7 +102,7 @@ func (c *Cluster) boot(ctx context.Context) error {
 	}
 	records[0].Client = cmp.Or(c.config.ClientAddress, records[0].Client)
 	for _, record := range records {
-		if _, err := c.enrol(record); err != nil {
+		if _, err := c.register(record); err != nil {
 			return err
 		}
 	}
@@ -128,7 +136,7 @@ func (c *Cluster) launchAll(ctx context.Context) error {
 		launches.Go(func() { failures[i] = c.launch(ctx, m) })
 	}
 	launches.Wait()
-	if c.dir.reopened() && len(c.those(running)) >= majority(len(all)) {
+	if c.dir.reopened() && len(c.filter(running)) >= majority(len(all)) {
 		return nil
 	}
 	return errors.Join(failures...)
@@ -136,19 +144,19 @@ func (c *Cluster) launchAll(ctx context.Context) error {
 
 // elect spares a starting cluster the election timeout, by having the member with the best log stand at once.
 func (c *Cluster) elect(ctx context.Context) error {
-	var best view
+	var best memberState
 	var candidate engine
 	for _, m := range c.members() {
-		if life := m.life.Load(); life != nil {
-			if view, err := life.inspect(ctx, 0); err == nil && (candidate == nil || view.newerThan(best)) {
-				best, candidate = view, life.engine
+		if inc := m.current.Load(); inc != nil {
+			if state, err := inc.inspect(ctx, 0); err == nil && (candidate == nil || state.newerThan(best)) {
+				best, candidate = state, inc.engine
 			}
 		}
 	}
 	if candidate != nil {
 		candidate.campaign(ctx)
 	}
-	if _, err := c.awaitReign(ctx); err != nil {
+	if _, err := c.awaitLeadership(ctx); err != nil {
 		return fmt.Errorf("etcd elected no leader: %w", err)
 	}
 	return nil
@@ -157,17 +165,17 @@ func (c *Cluster) elect(ctx context.Context) error {
 // change runs one change to the cluster at a time, for a limited time.
 func (c *Cluster) change(ctx context.Context, do func(context.Context) error) error {
 	select {
-	case c.turn <- struct{}{}:
-		defer func() { <-c.turn }()
+	case c.changing <- struct{}{}:
+		defer func() { <-c.changing }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 	if c.alive.Err() != nil {
 		return errClosed
 	}
-	ctx, release := tied(ctx, c.alive)
+	ctx, release := withCancelOf(ctx, c.alive)
 	defer release()
-	ctx, cancel := context.WithTimeout(ctx, patience+5*c.config.Election)
+	ctx, cancel := context.WithTimeout(ctx, changeTimeout+5*c.config.Election)
 	defer cancel()
 	return do(ctx)
 }
@@ -175,12 +183,12 @@ func (c *Cluster) change(ctx context.Context, do func(context.Context) error) er
 // Close stops every member, and removes their data unless there is a DataDir.
 func (c *Cluster) Close() error {
 	c.end()
-	c.turn <- struct{}{}
-	defer func() { <-c.turn }()
+	c.changing <- struct{}{}
+	defer func() { <-c.changing }()
 	_ = c.client.Close() // It reports only that its context has ended.
 	var stops sync.WaitGroup
 	for _, m := range c.members() {
-		stops.Go(func() { c.dismiss(m) })
+		stops.Go(func() { c.closeMember(m) })
 	}
 	stops.Wait()
 	c.running.Wait()
@@ -193,26 +201,26 @@ func (c *Cluster) Close() error {
 // Endpoints returns the members' client URLs, for etcdctl: first those that are running.
 func (c *Cluster) Endpoints() []string {
 	var urls []string
-	for _, m := range append(c.those(running), c.those(func(m *member) bool { return !running(m) })...) {
+	for _, m := range append(c.filter(running), c.filter(func(m *member) bool { return !running(m) })...) {
 		urls = append(urls, m.clientPort.url())
 	}
 	return urls
 }
 
-func (c *Cluster) members() []*member { return *c.roster.Load() }
+func (c *Cluster) members() []*member { return *c.memberList.Load() }
 
-// those returns the members that pass a test.
-func (c *Cluster) those(test func(*member) bool) []*member {
+// filter returns the members that pass a test.
+func (c *Cluster) filter(test func(*member) bool) []*member {
 	return slices.DeleteFunc(slices.Clone(c.members()), func(m *member) bool { return !test(m) })
 }
 
 func majority(voters int) int { return voters/2 + 1 }
 
-// tied returns a context that also ends when another does.
-func tied(ctx, other context.Context) (context.Context, context.CancelFunc) {
+// withCancelOf returns a context that also ends when another does.
+func withCancelOf(ctx, other context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
-	untie := context.AfterFunc(other, cancel)
-	return ctx, func() { untie(); cancel() }
+	stop := context.AfterFunc(other, cancel)
+	return ctx, func() { stop(); cancel() }
 }
 
 // sleep reports whether the time passed before the context ended.

@@ -14,43 +14,43 @@ import (
 type directKV struct {
 	pb.KVClient
 	server pb.KVServer
-	door   *door
+	calls  *inflight
 }
 
 func newDirectKV(s *server, others pb.KVClient) pb.KVClient {
-	return directKV{KVClient: others, server: v3rpc.NewQuotaKVServer(s.etcd), door: &s.door}
+	return directKV{KVClient: others, server: v3rpc.NewQuotaKVServer(s.etcd), calls: &s.calls}
 }
 
 func (d directKV) Range(ctx context.Context, request *pb.RangeRequest, _ ...grpc.CallOption) (*pb.RangeResponse, error) {
-	if !d.door.enter() {
+	if !d.calls.enter() {
 		return nil, rpctypes.ErrGRPCNoLeader
 	}
-	defer d.door.leave()
+	defer d.calls.leave()
 	return d.server.Range(ctx, request)
 }
 
 func (d directKV) Txn(ctx context.Context, request *pb.TxnRequest, _ ...grpc.CallOption) (*pb.TxnResponse, error) {
-	if !d.door.enter() {
+	if !d.calls.enter() {
 		return nil, rpctypes.ErrGRPCNoLeader
 	}
-	defer d.door.leave()
+	defer d.calls.leave()
 	return d.server.Txn(ctx, request)
 }
 
 // directWatch sends events over a channel, with no encoding.
 type directWatch struct {
 	pb.WatchServer
-	door *door
+	calls *inflight
 }
 
 func newDirectWatch(s *server) pb.WatchClient {
-	return adapter.WatchServerToWatchClient(directWatch{v3rpc.NewWatchServer(s.etcd), &s.door})
+	return adapter.WatchServerToWatchClient(directWatch{v3rpc.NewWatchServer(s.etcd), &s.calls})
 }
 
 func (d directWatch) Watch(stream pb.Watch_WatchServer) error {
-	if !d.door.enter() {
+	if !d.calls.enter() {
 		return rpctypes.ErrGRPCStopped
 	}
-	defer d.door.leave()
+	defer d.calls.leave()
 	return d.WatchServer.Watch(stream)
 }

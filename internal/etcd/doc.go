@@ -8,12 +8,12 @@
 //
 //	etcdctl ──► client port ───────────► ┌────────┐
 //	                                     │ engine │ one run of etcd: goroutines, or a child process
-//	a peer ───► peer port ──► gate ────► └────────┘
+//	a peer ───► peer port ──► netfault ► └────────┘
 //	                          cuts and delays
 //
 // A member is a name, a directory and two ports, and it keeps them while engines come and go. The
 // ports belong to the cluster and not to etcd, so nothing can take one while its member is down, and
-// every Raft message passes a gate where a fault can stop it.
+// every Raft message crosses package netfault, where a fault can stop it.
 //
 // Its counterpart is the etcd that kubeadm runs on each control-plane machine. TLS, the JSON gateway
 // and faults of the disk are left out.

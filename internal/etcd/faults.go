@@ -42,11 +42,11 @@ func (c *Cluster) Resume(ctx context.Context, who string) ([]string, error) {
 }
 
 func (c *Cluster) freeze(m *member, frozen bool) {
-	if life := m.life.Load(); life != nil {
-		life.paused.Store(frozen)
-		life.freeze(frozen)
-		c.steer()
-		c.network.wake()
+	if inc := m.current.Load(); inc != nil {
+		inc.paused.Store(frozen)
+		inc.freeze(frozen)
+		c.updateLeader()
+		c.network.Recheck()
 	}
 }
 
@@ -74,13 +74,13 @@ func (c *Cluster) each(ctx context.Context, action, who string, fits func(*membe
 				m.remember(action, m == leader)
 			}
 		}
-		c.narrate(action, done)
+		c.logFault(action, done)
 		return failures
 	})
 	return done, err
 }
 
-func (c *Cluster) narrate(action string, targets []string) {
+func (c *Cluster) logFault(action string, targets []string) {
 	if len(targets) > 0 {
 		c.config.Logger.Debug("fault", "action", action, "target", strings.Join(targets, ","))
 	}

@@ -264,3 +264,21 @@ func TestARoleNamesTheMemberThatHadItAtTheFault(t *testing.T) {
 		}
 	}
 }
+
+func TestHealthIsCountedAroundTheLeader(t *testing.T) {
+	t.Parallel()
+	c := etcdtest.Start(t, etcd.Config{Election: 50 * time.Second, Heartbeat: 100 * time.Millisecond})
+	awaitStatus(t, c, level)
+	for _, test := range []struct{ cutFromLeader, want string }{
+		// The other follower reaches everybody, but to lose it would stop the writes.
+		{"follower", "\nquorum: 2 of 3 members in touch, 2 needed; can lose 0 more"},
+		{"follower,follower", "\nno leader has a majority: writes wait for an election\nquorum: 2 of 3 members in touch, 2 needed; can lose 0 more"},
+	} {
+		if _, err := c.Cut(t.Context(), test.cutFromLeader, etcd.Leader); err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(c.Status(t.Context(), 0).Notes(), "\n"); !strings.HasSuffix(got, test.want) {
+			t.Errorf("with %s cut from the leader:\n%s", test.cutFromLeader, got)
+		}
+	}
+}

@@ -7,26 +7,30 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/minikubeapi/minikube-api/internal/etcd/netfault"
 )
 
 const maxDelay = time.Minute
 
-func cut(state *condition)  { state.cut = true }
-func mend(state *condition) { *state = condition{} }
+func cut(state *netfault.Condition)  { state.Cut = true }
+func mend(state *netfault.Condition) { *state = netfault.Condition{} }
+
+func route(from, to *member) netfault.Route { return netfault.Route{From: from.name, To: to.name} }
 
 // routes returns every way from a member of one group to another member of the other.
-func routes(from, to []*member) (all []route) {
+func routes(from, to []*member) (all []netfault.Route) {
 	for _, a := range from {
 		for _, b := range to {
 			if a != b {
-				all = append(all, route{a.name, b.name})
+				all = append(all, route(a, b))
 			}
 		}
 	}
 	return all
 }
 
-func bothWays(a, b []*member) []route { return append(routes(a, b), routes(b, a)...) }
+func bothWays(a, b []*member) []netfault.Route { return append(routes(a, b), routes(b, a)...) }
 
 // Isolate cuts members off from every other. Their clients can still reach them.
 func (c *Cluster) Isolate(ctx context.Context, who string) ([]string, error) {
@@ -38,7 +42,7 @@ func (c *Cluster) Delay(ctx context.Context, who string, delay time.Duration) ([
 	if delay < 0 || delay > maxDelay {
 		return nil, fmt.Errorf("the delay is %v, and must be between 0 and %v", delay, maxDelay)
 	}
-	return c.alterAround(ctx, "delay", who, func(state *condition) { state.delay = delay })
+	return c.alterAround(ctx, "delay", who, func(state *netfault.Condition) { state.Delay = delay })
 }
 
 // Heal ends the cuts and delays to and from members.
@@ -46,9 +50,9 @@ func (c *Cluster) Heal(ctx context.Context, who string) ([]string, error) {
 	return c.alterAround(ctx, "heal", who, mend)
 }
 
-func (c *Cluster) alterAround(ctx context.Context, action, who string, edit func(*condition)) ([]string, error) {
+func (c *Cluster) alterAround(ctx context.Context, action, who string, edit func(*netfault.Condition)) ([]string, error) {
 	return c.each(ctx, action, who, anyMember, func(_ context.Context, m *member) error {
-		c.network.alter(bothWays([]*member{m}, c.members()), edit)
+		c.network.Alter(bothWays([]*member{m}, c.members()), edit)
 		return nil
 	})
 }
@@ -64,9 +68,9 @@ func (c *Cluster) Cut(ctx context.Context, from, to string) (groups [][]string, 
 		if len(ways) == 0 {
 			return errors.New("a cut needs two different members")
 		}
-		c.network.alter(ways, cut)
+		c.network.Alter(ways, cut)
 		groups = [][]string{names(sides[0]), names(sides[1])}
-		c.narrate("cut", []string{JoinGroups(groups, " -> ")})
+		c.logFault("cut", []string{JoinGroups(groups, " -> ")})
 		return nil
 	})
 	return groups, err
@@ -81,20 +85,20 @@ func (c *Cluster) Partition(ctx context.Context, who ...string) (groups [][]stri
 			return err
 		}
 		placed := slices.Concat(sides...)
-		if rest := c.those(func(m *member) bool { return !slices.Contains(placed, m) }); len(rest) > 0 {
+		if rest := c.filter(func(m *member) bool { return !slices.Contains(placed, m) }); len(rest) > 0 {
 			sides = append(sides, rest)
 		}
 		if len(sides) < 2 || len(slices.Concat(sides...)) != len(c.members()) {
 			return errors.New("a partition needs two or more groups, with no member in two of them")
 		}
 		for i, side := range sides {
-			c.network.alter(bothWays(side, slices.Concat(sides[i+1:]...)), cut)
+			c.network.Alter(bothWays(side, slices.Concat(sides[i+1:]...)), cut)
 			groups = append(groups, names(side))
 		}
 		for _, side := range sides {
-			c.network.alter(routes(side, side), func(state *condition) { state.cut = false })
+			c.network.Alter(routes(side, side), func(state *netfault.Condition) { state.Cut = false })
 		}
-		c.narrate("partition", []string{JoinGroups(groups, " | ")})
+		c.logFault("partition", []string{JoinGroups(groups, " | ")})
 		return nil
 	})
 	return groups, err
@@ -103,7 +107,7 @@ func (c *Cluster) Partition(ctx context.Context, who ...string) (groups [][]stri
 func (c *Cluster) chooseGroups(ctx context.Context, who []string) (groups [][]*member, err error) {
 	// A member that is named anywhere is not free to be picked as a follower.
 	named := strings.Split(strings.Join(who, ","), ",")
-	taken := c.those(func(m *member) bool { return slices.Contains(named, m.name) })
+	taken := c.filter(func(m *member) bool { return slices.Contains(named, m.name) })
 	for _, words := range who {
 		group, err := c.choose(ctx, words, slices.Concat(taken, slices.Concat(groups...)))
 		if err != nil {

@@ -23,58 +23,59 @@ type engine interface {
 	run(changed func()) error
 	// leading returns the term in which the member believes that it leads, or 0. It is cheap.
 	leading() uint64
-	inspect(ctx context.Context, tail int) (view, error)
+	inspect(ctx context.Context, tail int) (memberState, error)
 	campaign(ctx context.Context)
 	freeze(frozen bool)
 	// stop is a crash: no leadership is handed over, and no client is told. It may be called again.
 	stop()
 	servePeer(http.ResponseWriter, *http.Request)
 	serveClient(http.ResponseWriter, *http.Request)
-	// shortcuts returns ways to etcd that are faster than the given connection, if there are any.
-	shortcuts(*grpc.ClientConn) (pb.KVClient, pb.WatchClient)
+	// clients returns ways to etcd that are faster than the given connection, if there are any.
+	clients(*grpc.ClientConn) (pb.KVClient, pb.WatchClient)
 }
 
-// A member outlives its engines.
+// A member is a name, a directory and two ports, and outlives its engines. Anybody may read its atomics.
+// The fields after them belong to the change that is running.
 type member struct {
 	name                 string
 	dir                  string
 	peerPort, clientPort *port
-	id                   atomic.Uint64 // etcd's name for it; 0 until it has first run
-	life                 atomic.Pointer[life]
-	failure              atomic.Pointer[error] // why it is down, if nobody asked for that
-	lastSeen             atomic.Pointer[view]
-	latest               *life             // kept so that the next engine can wait for this one's end
+	id                   atomic.Uint64               // etcd's name for it; 0 until it has first run
+	current              atomic.Pointer[incarnation] // nil while it is down
+	failure              atomic.Pointer[error]       // why it is down, if nobody asked for that
+	lastSeen             atomic.Pointer[memberState]
+	latest               *incarnation      // kept so that the next engine can wait for this one's end
 	joining              map[string]string // its first peers, if it was added later
-	struck               map[string]string // for each repair that it awaits, its role when the fault came
+	roleAtFault          map[string]string // for each repair that it awaits, its role when the fault came
 }
 
-// A life is an engine, from its start to its end.
-type life struct {
+// An incarnation is an engine, from its start to its end. Whoever takes it out of member.current ends it.
+type incarnation struct {
 	engine
 	member *member
 	conn   *grpc.ClientConn
 	kv     pb.KVClient
 	watch  pb.WatchClient
 	paused atomic.Bool
-	alive  context.Context
+	alive  context.Context // ends when it leaves member.current
 	end    context.CancelFunc
-	over   chan struct{}
+	over   chan struct{} // closed when the engine has let go of the directory
 }
 
 func anyMember(*member) bool { return true }
-func up(m *member) bool      { return m.life.Load() != nil }
+func up(m *member) bool      { return m.current.Load() != nil }
 func down(m *member) bool    { return !up(m) }
-func paused(m *member) bool  { life := m.life.Load(); return life != nil && life.paused.Load() }
+func paused(m *member) bool  { inc := m.current.Load(); return inc != nil && inc.paused.Load() }
 func running(m *member) bool {
-	life := m.life.Load()
-	return life != nil && !life.paused.Load()
+	inc := m.current.Load()
+	return inc != nil && !inc.paused.Load()
 }
 
-// enrol gives a member its ports, the ones that it had before if they are free.
-func (c *Cluster) enrol(record record) (m *member, err error) {
-	m = &member{name: record.Name, dir: c.dir.of(record.Name), struck: map[string]string{}}
+// register gives a member its ports, the ones that it had before if they are free.
+func (c *Cluster) register(record record) (m *member, err error) {
+	m = &member{name: record.Name, dir: c.dir.of(record.Name), roleAtFault: map[string]string{}}
 	m.id.Store(record.ID)
-	m.clientPort, err = listen(record.Client, 0, c.clientGate(m))
+	m.clientPort, err = listen(record.Client, 0, c.clientHandler(m))
 	if err != nil {
 		return nil, err
 	}
@@ -83,19 +84,19 @@ func (c *Cluster) enrol(record record) (m *member, err error) {
 		return nil, m.clientPort.refusal
 	}
 	// etcd never closes some of its idle connections to peers, which would pile up over restarts.
-	if m.peerPort, err = listen(record.Peer, time.Second, c.peerGate(m)); err != nil {
+	if m.peerPort, err = listen(record.Peer, time.Second, c.peerHandler(m)); err != nil {
 		m.clientPort.close()
 		return nil, err
 	}
 	m.peerPort.admit(true)
-	roster := append(slices.Clone(c.members()), m)
-	slices.SortFunc(roster, func(a, b *member) int { return strings.Compare(a.name, b.name) })
-	c.roster.Store(&roster)
+	memberList := append(slices.Clone(c.members()), m)
+	slices.SortFunc(memberList, func(a, b *member) int { return strings.Compare(a.name, b.name) })
+	c.memberList.Store(&memberList)
 	return m, nil
 }
 
-// dismiss stops a member and gives up its ports.
-func (c *Cluster) dismiss(m *member) {
+// closeMember stops a member and gives up its ports.
+func (c *Cluster) closeMember(m *member) {
 	m.peerPort.admit(false)
 	c.kill(m)
 	m.peerPort.close()
@@ -118,18 +119,18 @@ func (c *Cluster) launch(ctx context.Context, m *member) error {
 		engine.stop()
 		return err
 	}
-	life := &life{engine: engine, member: m, conn: conn, over: make(chan struct{})}
-	life.kv, life.watch = engine.shortcuts(conn)
-	life.alive, life.end = context.WithCancel(context.Background())
+	inc := &incarnation{engine: engine, member: m, conn: conn, over: make(chan struct{})}
+	inc.kv, inc.watch = engine.clients(conn)
+	inc.alive, inc.end = context.WithCancel(context.Background())
 	m.id.Store(id)
 	m.failure.Store(nil)
-	m.latest = life
+	m.latest = inc
 	m.clientPort.admit(true)
-	m.life.Store(life)
-	c.network.wake()
+	m.current.Store(inc)
+	c.network.Recheck()
 	c.running.Go(func() {
-		defer close(life.over)
-		c.retire(life, life.run(c.steer))
+		defer close(inc.over)
+		c.endIncarnation(inc, inc.run(c.updateLeader))
 	})
 	return nil
 }
@@ -166,29 +167,29 @@ func (c *Cluster) peerURLs() map[string]string {
 
 // kill returns when the member's engine has let go of everything.
 func (c *Cluster) kill(m *member) {
-	if life := m.latest; life != nil {
-		c.retire(life, nil)
-		<-life.over
+	if inc := m.latest; inc != nil {
+		c.endIncarnation(inc, nil)
+		<-inc.over
 		m.latest = nil
 	}
 }
 
-// retire ends a life, whether we killed the engine or it died. Clients lose it before etcd stops,
+// endIncarnation ends an incarnation, whether we killed the engine or it died. Clients lose it before etcd stops,
 // since a read that reaches a stopped etcd panics.
-func (c *Cluster) retire(life *life, failure error) {
-	m := life.member
-	if failure != nil && m.life.Load() == life {
+func (c *Cluster) endIncarnation(inc *incarnation, failure error) {
+	m := inc.member
+	if failure != nil && m.current.Load() == inc {
 		m.failure.Store(&failure) // First, so that nobody sees it stopped and without a reason.
 	}
-	if m.life.CompareAndSwap(life, nil) {
+	if m.current.CompareAndSwap(inc, nil) {
 		m.clientPort.admit(false)
 		m.peerPort.hangUp()
-		life.end()
-		c.steer()
-		_ = life.conn.Close()
+		inc.end()
+		c.updateLeader()
+		_ = inc.conn.Close()
 		if failure != nil {
 			c.config.Logger.Debug("fault", "action", "died", "target", m.name, "error", failure)
 		}
 	}
-	life.stop()
+	inc.stop()
 }

@@ -19,7 +19,7 @@ func (c *Cluster) Add(ctx context.Context) (name string, err error) {
 		if len(c.members()) >= maxMembers {
 			return fmt.Errorf("a cluster has at most %d members", maxMembers)
 		}
-		if err := c.mayGrow(ctx); err != nil {
+		if err := c.checkCanAdd(ctx); err != nil {
 			return err
 		}
 		for number := 1; name == "" || slices.Contains(names(c.members()), name); number++ {
@@ -30,7 +30,7 @@ func (c *Cluster) Add(ctx context.Context) (name string, err error) {
 	if err != nil {
 		return "", err
 	}
-	c.narrate("add", []string{name})
+	c.logFault("add", []string{name})
 	return name, nil
 }
 
@@ -45,7 +45,7 @@ func (c *Cluster) Remove(ctx context.Context, who string) ([]string, error) {
 // Replace removes members, and adds an empty one under each name, as for a machine whose disk is lost.
 func (c *Cluster) Replace(ctx context.Context, who string) ([]string, error) {
 	return c.each(ctx, "replace", who, anyMember, func(ctx context.Context, m *member) error {
-		if err := c.mayGrow(ctx); err != nil {
+		if err := c.checkCanAdd(ctx); err != nil {
 			return err
 		}
 		if err := c.remove(ctx, m); err != nil {
@@ -55,7 +55,7 @@ func (c *Cluster) Replace(ctx context.Context, who string) ([]string, error) {
 	})
 }
 
-func (c *Cluster) mayGrow(ctx context.Context) error {
+func (c *Cluster) checkCanAdd(ctx context.Context) error {
 	switch status := c.Status(ctx, 0); {
 	case !status.Quorum:
 		return errors.New("cannot add a member without a quorum")
@@ -70,7 +70,7 @@ func (c *Cluster) add(ctx context.Context, name string) error {
 	if err := os.RemoveAll(c.dir.of(name)); err != nil {
 		return err
 	}
-	m, err := c.enrol(record{Name: name})
+	m, err := c.register(record{Name: name})
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (c *Cluster) add(ctx context.Context, name string) error {
 	if err := c.save(); err != nil {
 		return err
 	}
-	err = c.insist(ctx, func(ctx context.Context) error {
+	err = c.retry(ctx, func(ctx context.Context) error {
 		_, err := c.client.MemberPromote(ctx, m.id.Load())
 		if errors.Is(err, rpctypes.ErrMemberNotLearner) {
 			return nil
@@ -97,7 +97,7 @@ func (c *Cluster) add(ctx context.Context, name string) error {
 // join makes a member a learner, and starts it.
 func (c *Cluster) join(ctx context.Context, m *member) error {
 	var list []*pb.Member
-	err := c.insist(ctx, func(ctx context.Context) error {
+	err := c.retry(ctx, func(ctx context.Context) error {
 		if _, err := c.client.MemberAddAsLearner(ctx, []string{m.peerPort.url()}); err != nil && !errors.Is(err, rpctypes.ErrPeerURLExist) {
 			return err
 		}
@@ -119,12 +119,12 @@ func (c *Cluster) join(ctx context.Context, m *member) error {
 		m.joining[name] = peer.PeerURLs[0]
 	}
 	// It fails until the member that it asks has heard of it.
-	return c.insist(ctx, func(context.Context) error { return c.launch(ctx, m) })
+	return c.retry(ctx, func(context.Context) error { return c.launch(ctx, m) })
 }
 
 // awaitVoter waits until the member itself knows that it may vote.
 func (c *Cluster) awaitVoter(ctx context.Context, m *member) error {
-	return c.insist(ctx, func(ctx context.Context) error {
+	return c.retry(ctx, func(ctx context.Context) error {
 		if !m.observe(ctx, 0) || !slices.Contains(m.lastSeen.Load().Voters, m.id.Load()) {
 			return fmt.Errorf("%s was promoted, but has not heard so", m.name)
 		}
@@ -133,7 +133,7 @@ func (c *Cluster) awaitVoter(ctx context.Context, m *member) error {
 }
 
 func (c *Cluster) remove(ctx context.Context, m *member) error {
-	others := c.those(func(other *member) bool { return other != m && running(other) })
+	others := c.filter(func(other *member) bool { return other != m && running(other) })
 	switch {
 	case len(c.members()) == 1:
 		return fmt.Errorf("cannot remove %s: it is the only member", m.name)
@@ -142,8 +142,8 @@ func (c *Cluster) remove(ctx context.Context, m *member) error {
 	case c.connected(others) < majority(len(c.members())-1):
 		return fmt.Errorf("cannot remove %s: the members that are left would have no quorum", m.name)
 	}
-	err := c.insist(ctx, func(ctx context.Context) error {
-		if err := c.relieve(ctx, m, others); err != nil {
+	err := c.retry(ctx, func(ctx context.Context) error {
+		if err := c.transferLeadership(ctx, m, others); err != nil {
 			return err
 		}
 		_, err := c.client.MemberRemove(ctx, m.id.Load())
@@ -155,17 +155,17 @@ func (c *Cluster) remove(ctx context.Context, m *member) error {
 	return c.forget(m)
 }
 
-// relieve has a member that leads hand over, so that the others need no election when it goes.
-func (c *Cluster) relieve(ctx context.Context, m *member, others []*member) error {
-	reign, err := c.awaitReign(ctx)
-	if err != nil || reign.leader.member != m {
+// transferLeadership has a member that leads hand over, so that the others need no election when it goes.
+func (c *Cluster) transferLeadership(ctx context.Context, m *member, others []*member) error {
+	lead, err := c.awaitLeadership(ctx)
+	if err != nil || lead.leader.member != m {
 		return err
 	}
-	i := slices.IndexFunc(others, func(heir *member) bool { return c.connected([]*member{m, heir}) == 2 })
+	i := slices.IndexFunc(others, func(transferee *member) bool { return c.connected([]*member{m, transferee}) == 2 })
 	if i >= 0 {
-		_, _ = c.client.MoveLeader(ctx, others[i].id.Load()) // Its success ends the reign, and so the call.
+		_, _ = c.client.MoveLeader(ctx, others[i].id.Load()) // Its success ends the leadership, and so the call.
 	}
-	if reign.holds() {
+	if lead.active() {
 		return errors.New("it did not hand over its leadership")
 	}
 	return nil
@@ -173,11 +173,11 @@ func (c *Cluster) relieve(ctx context.Context, m *member, others []*member) erro
 
 // forget drops all that is left of a member.
 func (c *Cluster) forget(m *member) error {
-	c.dismiss(m)
+	c.closeMember(m)
 	forgetMetrics(m)
-	c.network.alter(bothWays([]*member{m}, c.members()), mend)
-	roster := c.those(func(other *member) bool { return other != m })
-	c.roster.Store(&roster)
+	c.network.Alter(bothWays([]*member{m}, c.members()), mend)
+	memberList := c.filter(func(other *member) bool { return other != m })
+	c.memberList.Store(&memberList)
 	if err := c.save(); err != nil {
 		return err
 	}
@@ -191,9 +191,9 @@ func ignoreGone(err error) error {
 	return err
 }
 
-// insist repeats a change of members that does no harm twice. Raft silently drops one that comes while
+// retry repeats a change of members that does no harm twice. Raft silently drops one that comes while
 // another is pending, or before a new leader has caught up.
-func (c *Cluster) insist(ctx context.Context, attempt func(context.Context) error) error {
+func (c *Cluster) retry(ctx context.Context, attempt func(context.Context) error) error {
 	for limit := 250 * time.Millisecond; ; limit = min(2*limit, 4*time.Second) {
 		try, cancel := context.WithTimeout(ctx, limit)
 		err := attempt(try)

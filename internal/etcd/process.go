@@ -94,7 +94,7 @@ func (p *process) run(changed func()) error {
 func (p *process) pid() int        { return p.cmd.Process.Pid }
 func (p *process) leading() uint64 { return p.term.Load() }
 
-func (p *process) inspect(ctx context.Context, tail int) (v view, err error) {
+func (p *process) inspect(ctx context.Context, tail int) (v memberState, err error) {
 	err = p.ask(ctx, fmt.Sprint("inspect?tail=", tail), &v)
 	return v, err
 }
@@ -148,6 +148,6 @@ func forward(w http.ResponseWriter, r *http.Request, to *url.URL, transport http
 	proxy.ServeHTTP(w, r)
 }
 
-func (p *process) shortcuts(conn *grpc.ClientConn) (pb.KVClient, pb.WatchClient) {
+func (p *process) clients(conn *grpc.ClientConn) (pb.KVClient, pb.WatchClient) {
 	return pb.NewKVClient(conn), pb.NewWatchClient(conn)
 }

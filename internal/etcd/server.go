@@ -15,7 +15,6 @@ import (
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/server/v3/etcdserver"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/etcdhttp"
-	"go.etcd.io/etcd/server/v3/etcdserver/api/rafthttp"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/v3rpc"
 	"go.etcd.io/raft/v3"
 	"go.etcd.io/raft/v3/raftpb"
@@ -27,9 +26,9 @@ var errRemoved = errors.New("it was removed from the cluster")
 // A server is an engine made of goroutines.
 type server struct {
 	etcd  *etcdserver.EtcdServer
-	raft  raftParts
-	fuse  *fuse
-	door  door
+	raft  raftNode
+	hook  *fatalHook
+	calls inflight
 	term  atomic.Uint64 // in which it last led
 	peers http.Handler
 
@@ -41,9 +40,9 @@ type server struct {
 }
 
 func startServer(settings settings) (engine, uint64, error) {
-	s := &server{fuse: newFuse()}
-	err := s.fuse.protect(func() error {
-		config, err := settings.etcdConfig(s.fuse.logger())
+	s := &server{hook: newFatalHook()}
+	err := s.hook.protect(func() error {
+		config, err := settings.etcdConfig(s.hook.logger())
 		if err != nil {
 			return err
 		}
@@ -53,11 +52,11 @@ func startServer(settings settings) (engine, uint64, error) {
 		if s.etcd, err = etcdserver.NewServer(config); err != nil {
 			return err
 		}
-		if s.raft, err = findRaftParts(s.etcd); err != nil {
+		if s.raft, err = findRaftNode(s.etcd); err != nil {
 			s.etcd.Cleanup()
 			return err
 		}
-		*s.raft.transport = pinned{(*s.raft.transport).(*rafthttp.Transport), settings.Addresses}
+		*s.raft.transport = pinnedTransport{*s.raft.transport, settings.Addresses}
 		s.etcd.Start()
 		return nil
 	})
@@ -68,43 +67,43 @@ func startServer(settings settings) (engine, uint64, error) {
 	// etcd waits for attached goroutines before it closes its database, even when it stops by itself.
 	s.etcd.GoAttach(func() {
 		<-s.etcd.StoppingNotify()
-		s.turnClientsOut()
+		s.drainClients()
 	})
 	return s, uint64(s.etcd.MemberID()), nil
 }
 
-// checkDatabase finds a damaged file before etcd does, which would wait for ever on the goroutine that the fuse ends.
+// checkDatabase finds a damaged file before etcd does, which would wait for ever on the goroutine that the hook ends.
 func checkDatabase(path string) error {
 	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
 		return nil // etcd makes a new one.
 	}
-	database, err := bbolt.Open(path, 0o600, &bbolt.Options{ReadOnly: true, Timeout: patience})
+	database, err := bbolt.Open(path, 0o600, &bbolt.Options{ReadOnly: true, Timeout: changeTimeout})
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return database.Close()
 }
 
-func (s *server) turnClientsOut() {
-	s.door.lock()
-	s.opening.Do(func() {})
-	if s.grpc != nil {
-		s.grpc.Stop()
-	}
-	s.door.awaitEmpty()
+func (s *server) drainClients() {
+	s.calls.drain(func() {
+		s.opening.Do(func() {}) // After this, s.grpc does not change.
+		if s.grpc != nil {
+			s.grpc.Stop()
+		}
+	})
 }
 
 func (s *server) run(changed func()) error {
 	for {
 		next := s.etcd.LeaderChangedNotify()
-		if status := s.status(); status.RaftState == raft.StateLeader {
+		if status := s.raftStatus(); status.RaftState == raft.StateLeader {
 			s.term.Store(status.GetTerm())
 		}
 		changed()
 		select {
 		case <-next:
-		case <-s.fuse.blown.Done():
-			return context.Cause(s.fuse.blown)
+		case <-s.hook.fired.Done():
+			return context.Cause(s.hook.fired)
 		case <-s.etcd.StoppingNotify():
 			return errRemoved // Nothing else makes etcd stop unasked.
 		}
@@ -121,10 +120,10 @@ func (s *server) leading() uint64 {
 // campaign sends the member the message by which a leader hands over, once it has replayed its log.
 // Any sooner, Raft would ignore it, or panic on finding that etcd has compacted what it takes to be unapplied.
 func (s *server) campaign(ctx context.Context) {
-	ctx, release := tied(ctx, s.fuse.blown)
+	ctx, release := withCancelOf(ctx, s.hook.fired)
 	defer release()
 	for sleep(ctx, 100*time.Microsecond) {
-		status := s.status()
+		status := s.raftStatus()
 		if status.ID == raft.None || status.RaftState != raft.StateFollower || status.Lead != raft.None {
 			return
 		}
@@ -138,9 +137,9 @@ func (s *server) campaign(ctx context.Context) {
 // freeze stops Raft's clock, so a leader that is woken still believes that it leads.
 func (s *server) freeze(frozen bool) {
 	if frozen {
-		s.raft.clock.Stop()
+		s.raft.ticker.Stop()
 	} else {
-		s.raft.clock.Reset(time.Duration(s.etcd.Cfg.TickMs) * time.Millisecond)
+		s.raft.ticker.Reset(time.Duration(s.etcd.Cfg.TickMs) * time.Millisecond)
 	}
 }
 
@@ -154,8 +153,8 @@ func (s *server) stop() {
 		}()
 		select {
 		case <-stopped:
-		case <-s.fuse.blown.Done():
-			// etcd may be waiting for the goroutine that the fuse ended. A leak is better than a hang.
+		case <-s.hook.fired.Done():
+			// etcd may be waiting for the goroutine that the hook ended. A leak is better than a hang.
 			select {
 			case <-stopped:
 			case <-time.After(time.Second):
@@ -165,22 +164,22 @@ func (s *server) stop() {
 }
 
 func (s *server) servePeer(w http.ResponseWriter, r *http.Request) {
-	// Raft's own traffic never reads the database, and its streams end only after the door is shut.
+	// Raft's own traffic never reads the database, and its streams end only after calls are refused.
 	if !strings.HasPrefix(r.URL.Path, "/raft") {
-		if !s.door.enter() {
+		if !s.calls.enter() {
 			panic(http.ErrAbortHandler)
 		}
-		defer s.door.leave()
+		defer s.calls.leave()
 	}
 	s.peers.ServeHTTP(w, r)
 }
 
 func (s *server) serveClient(w http.ResponseWriter, r *http.Request) {
 	s.opening.Do(s.open)
-	if !s.door.enter() {
+	if !s.calls.enter() {
 		panic(http.ErrAbortHandler)
 	}
-	defer s.door.leave()
+	defer s.calls.leave()
 	if strings.HasPrefix(r.Header.Get("Content-Type"), "application/grpc") {
 		s.grpc.ServeHTTP(w, r)
 	} else {
@@ -196,31 +195,6 @@ func (s *server) open() {
 	s.web.Handle("/metrics", s.metricsHandler())
 }
 
-func (s *server) shortcuts(conn *grpc.ClientConn) (pb.KVClient, pb.WatchClient) {
+func (s *server) clients(conn *grpc.ClientConn) (pb.KVClient, pb.WatchClient) {
 	return newDirectKV(s, pb.NewKVClient(conn)), newDirectWatch(s)
-}
-
-// A door counts the calls that are inside etcd, so that it can stop once they have left.
-type door struct {
-	mu     sync.RWMutex
-	locked bool
-	inside sync.WaitGroup
-}
-
-func (d *door) enter() bool {
-	d.mu.RLock()
-	defer d.mu.RUnlock()
-	if !d.locked {
-		d.inside.Add(1)
-	}
-	return !d.locked
-}
-
-func (d *door) leave()      { d.inside.Done() }
-func (d *door) awaitEmpty() { d.inside.Wait() }
-
-func (d *door) lock() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.locked = true
 }

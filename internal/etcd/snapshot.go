@@ -23,19 +23,19 @@ const revisionJump = 1_000_000_000
 
 // snapshot copies the database of the running member that has applied the most.
 func (c *Cluster) snapshot(ctx context.Context, w io.Writer) error {
-	var source *life
+	var source *incarnation
 	var applied uint64
 	for _, m := range c.members() {
-		if life := m.life.Load(); life != nil && m.observe(ctx, 0) {
-			if seen := m.lastSeen.Load(); seen.Role != "learner" && (source == nil || seen.Applied > applied) {
-				source, applied = life, seen.Applied
+		if inc := m.current.Load(); inc != nil && m.observe(ctx, 0) {
+			if seen := m.lastSeen.Load(); seen.Role != learner && (source == nil || seen.Applied > applied) {
+				source, applied = inc, seen.Applied
 			}
 		}
 	}
 	if source == nil {
 		return errors.New("no member is running to take a snapshot from")
 	}
-	ctx, release := tied(ctx, source.alive)
+	ctx, release := withCancelOf(ctx, source.alive)
 	defer release()
 	stream, err := clientv3.NewMaintenanceFromMaintenanceClient(pb.NewMaintenanceClient(source.conn), c.client).SnapshotWithVersion(ctx)
 	if err == nil {
@@ -75,13 +75,13 @@ func (c *Cluster) restore(path string) error {
 	for name, url := range c.peerURLs() {
 		peers = append(peers, name+"="+url)
 	}
-	if taken := c.those(func(m *member) bool { _, err := os.Lstat(m.dir); return err == nil }); len(taken) > 0 {
+	if taken := c.filter(func(m *member) bool { _, err := os.Lstat(m.dir); return err == nil }); len(taken) > 0 {
 		return fmt.Errorf("cannot restore %s: %s is in the way", path, taken[0].dir)
 	}
 	for _, m := range c.members() {
-		fuse := newFuse()
-		err := fuse.protect(func() error {
-			return snapshot.NewV3(fuse.logger()).Restore(snapshot.RestoreConfig{
+		hook := newFatalHook()
+		err := hook.protect(func() error {
+			return snapshot.NewV3(hook.logger()).Restore(snapshot.RestoreConfig{
 				SnapshotPath: path, Name: m.name, OutputDataDir: m.dir, PeerURLs: []string{m.peerPort.url()},
 				InitialCluster: strings.Join(slices.Sorted(slices.Values(peers)), ","), InitialClusterToken: clusterToken,
 				RevisionBump: revisionJump, MarkCompacted: true, InitialMmapSize: uint64(c.config.QuotaBytes),

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// The states of a member, and the two roles that also serve to name one.
+// The states of a member, and its roles. Leader and Follower also serve to name one.
 const (
 	Running = "running"
 	Paused  = "paused"
@@ -17,15 +17,17 @@ const (
 
 	Leader   = "leader"
 	Follower = "follower"
+	learner  = "learner"
 )
 
 // Status is the cluster as an onlooker sees it, who needs no quorum.
 type Status struct {
 	Members   []Member `json:"members"`
 	Leader    string   `json:"leader"`    // empty during an election
+	Electing  bool     `json:"electing"`  // nobody leads, or the leader is out of touch with a majority
 	Voters    int      `json:"voters"`    // the members that count towards a majority
 	Majority  int      `json:"majority"`  // how many of them a write needs
-	Connected int      `json:"connected"` // the most running voters that one of them can talk with, itself included
+	Connected int      `json:"connected"` // the running voters in touch with the leader, itself included; in an election, with the best placed
 	Quorum    bool     `json:"quorum"`    // whether that is a majority
 	Tolerates int      `json:"tolerates"` // how many more of them may fail
 	Links     []Link   `json:"links"`     // only those with a fault
@@ -65,42 +67,50 @@ const maxTail = 100
 func (c *Cluster) Status(ctx context.Context, tail int) Status {
 	all := c.members()
 	status := Status{Members: make([]Member, len(all)), Links: c.links(), Alarms: []string{}}
-	views := make([]view, len(all))
+	states := make([]memberState, len(all))
 	var questions sync.WaitGroup
 	for i, m := range all {
-		questions.Go(func() { status.Members[i], views[i] = c.describe(ctx, m, min(max(tail, 0), maxTail)) })
+		questions.Go(func() { status.Members[i], states[i] = c.describe(ctx, m, min(max(tail, 0), maxTail)) })
 	}
 	questions.Wait()
 
 	// Whoever has applied the most knows best who the voters are.
-	best := slices.MaxFunc(views, func(a, b view) int { return cmp.Compare(a.Applied, b.Applied) })
+	best := slices.MaxFunc(states, func(a, b memberState) int { return cmp.Compare(a.Applied, b.Applied) })
 	status.Alarms = append(status.Alarms, slices.Compact(slices.Sorted(slices.Values(best.Alarms)))...)
 	var voters []*member
+	var leader *member
 	var highest uint64
 	for i, m := range status.Members {
 		if m.State == Running && (len(best.Voters) == 0 || slices.Contains(best.Voters, all[i].id.Load())) {
 			voters = append(voters, all[i])
 		}
 		if m.State == Running && m.Role == Leader && m.Term > highest {
-			status.Leader, highest = m.Name, m.Term
+			leader, status.Leader, highest = all[i], m.Name, m.Term
 		}
 	}
 	status.Voters = cmp.Or(len(best.Voters), len(all))
-	status.Majority, status.Connected = majority(status.Voters), c.connected(voters)
+	status.Majority = majority(status.Voters)
+	if leader != nil {
+		status.Connected = c.reach(leader, voters)
+	}
+	if status.Connected < status.Majority {
+		// A leader without a majority is about to step down, so what counts is who could follow the next.
+		status.Connected, status.Electing = c.connected(voters), true
+	}
 	status.Quorum, status.Tolerates = status.Connected >= status.Majority, max(status.Connected-status.Majority, 0)
 	return status
 }
 
-func (c *Cluster) describe(ctx context.Context, m *member, tail int) (Member, view) {
+func (c *Cluster) describe(ctx context.Context, m *member, tail int) (Member, memberState) {
 	described := Member{Name: m.name, ID: fmt.Sprintf("%x", m.id.Load()), State: Stopped, Endpoint: m.clientPort.url()}
 	answered := m.observe(ctx, tail)
-	v := *cmp.Or(m.lastSeen.Load(), &view{})
-	if life := m.life.Load(); life != nil {
+	v := *cmp.Or(m.lastSeen.Load(), &memberState{})
+	if inc := m.current.Load(); inc != nil {
 		described.State, described.Role = Running, v.Role
 		if !answered {
 			described.State = Paused // by us, or by somebody's SIGSTOP
 		}
-		if child, ok := life.engine.(*process); ok {
+		if child, ok := inc.engine.(*process); ok {
 			described.PID = child.pid()
 		}
 	} else if failure := m.failure.Load(); failure != nil {
@@ -113,13 +123,13 @@ func (c *Cluster) describe(ctx context.Context, m *member, tail int) (Member, vi
 
 // observe notes what a member knows, and reports whether it answered.
 func (m *member) observe(ctx context.Context, tail int) bool {
-	life := m.life.Load()
-	if life == nil || life.paused.Load() {
+	inc := m.current.Load()
+	if inc == nil || inc.paused.Load() {
 		return false
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	v, err := life.inspect(ctx, tail)
+	v, err := inc.inspect(ctx, tail)
 	if err == nil {
 		m.lastSeen.Store(&v)
 	}
@@ -129,21 +139,25 @@ func (m *member) observe(ctx context.Context, tail int) bool {
 // connected returns the largest following that one of the members could have as leader.
 func (c *Cluster) connected(among []*member) (most int) {
 	for _, hub := range among {
-		count := 0
-		for _, m := range among {
-			if !c.between(hub, m).cut && !c.between(m, hub).cut {
-				count++
-			}
-		}
-		most = max(most, count)
+		most = max(most, c.reach(hub, among))
 	}
 	return most
 }
 
+// reach counts the members that can both hear one member and answer it.
+func (c *Cluster) reach(hub *member, among []*member) (count int) {
+	for _, m := range among {
+		if !c.network.Condition(route(hub, m)).Cut && !c.network.Condition(route(m, hub)).Cut {
+			count++
+		}
+	}
+	return count
+}
+
 func (c *Cluster) links() []Link {
 	links := []Link{}
-	for route, state := range c.network.all() {
-		links = append(links, Link{From: route.from, To: route.to, Cut: state.cut, Delay: state.delay})
+	for way, state := range c.network.Faults() {
+		links = append(links, Link{From: way.From, To: way.To, Cut: state.Cut, Delay: state.Delay})
 	}
 	slices.SortFunc(links, func(a, b Link) int { return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To)) })
 	return links

@@ -65,6 +65,9 @@ func (s Status) Notes() (notes []string) {
 	for _, alarm := range s.Alarms {
 		notes = append(notes, "alarm: "+alarm)
 	}
+	if s.Electing && s.Quorum {
+		notes = append(notes, "no leader has a majority: writes wait for an election")
+	}
 	count := fmt.Sprintf("%d of %d members in touch, %d needed", s.Connected, s.Voters, s.Majority)
 	if !s.Quorum {
 		return append(notes, "no quorum: "+count)

@@ -42,7 +42,7 @@ func (c *Cluster) lookUp(ctx context.Context, word string, taken []*member) ([]*
 	case Follower:
 		return c.findFollower(taken)
 	}
-	if found := c.those(func(m *member) bool { return m.name == word }); len(found) > 0 {
+	if found := c.filter(func(m *member) bool { return m.name == word }); len(found) > 0 {
 		return found, nil
 	}
 	return nil, fmt.Errorf("there is no member %q: say %s, leader, follower or all", word, strings.Join(names(c.members()), ", "))
@@ -52,10 +52,10 @@ func (c *Cluster) lookUp(ctx context.Context, word string, taken []*member) ([]*
 var repairs = map[string]string{"kill": "start", "pause": "resume", "isolate": "heal", "delay": "heal"}
 
 func (m *member) remember(action string, led bool) {
-	delete(m.struck, action)
+	delete(m.roleAtFault, action)
 	if repair, ok := repairs[action]; ok {
-		if m.struck[repair] = Follower; led {
-			m.struck[repair] = Leader
+		if m.roleAtFault[repair] = Follower; led {
+			m.roleAtFault[repair] = Leader
 		}
 	}
 }
@@ -64,7 +64,9 @@ func (m *member) remember(action string, led bool) {
 func (c *Cluster) recall(repair, who string) string {
 	words := strings.Split(who, ",")
 	for i, word := range words {
-		found := c.those(func(m *member) bool { return word != "" && m.struck[repair] == word && !slices.Contains(words, m.name) })
+		found := c.filter(func(m *member) bool {
+			return word != "" && m.roleAtFault[repair] == word && !slices.Contains(words, m.name)
+		})
 		if len(found) > 0 {
 			words[i] = found[0].name
 		}
@@ -73,23 +75,23 @@ func (c *Cluster) recall(repair, who string) string {
 }
 
 // findLeader waits out an election, if there can be one.
-func (c *Cluster) findLeader(ctx context.Context) (*life, error) {
-	if reign, err := c.currentReign(); err == nil {
-		return reign.leader, nil
+func (c *Cluster) findLeader(ctx context.Context) (*incarnation, error) {
+	if lead, err := c.currentLeadership(); err == nil {
+		return lead.leader, nil
 	}
 	if !c.Status(ctx, 0).Quorum {
 		return nil, errors.New("there is no leader, and no quorum to elect one")
 	}
-	reign, err := c.awaitReign(ctx)
+	lead, err := c.awaitLeadership(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("no leader was elected: %w", err)
 	}
-	return reign.leader, nil
+	return lead.leader, nil
 }
 
 func (c *Cluster) findFollower(taken []*member) ([]*member, error) {
 	leader := c.leader()
-	followers := c.those(func(m *member) bool {
+	followers := c.filter(func(m *member) bool {
 		return running(m) && !slices.Contains(taken, m) && m != leader
 	})
 	if len(followers) == 0 {
