@@ -4,34 +4,36 @@ import (
 	"context"
 	"fmt"
 
-	"go.etcd.io/etcd/client/pkg/v3/fileutil"
 	"go.etcd.io/etcd/client/pkg/v3/types"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/rafthttp"
 	"go.etcd.io/etcd/server/v3/storage/backend"
-	"go.etcd.io/etcd/server/v3/storage/datadir"
 	"go.etcd.io/etcd/server/v3/storage/schema"
 )
 
 // rewriteAddresses deals with peer ports that were taken while the cluster was down. etcd changes an
 // address only by consensus, for which the members must first find each other, so their databases are
-// edited before they start. It returns the members that moved.
-func (c *Cluster) rewriteAddresses(before []record) (moved []*member, err error) {
-	for _, record := range before {
-		moved = append(moved, c.filter(func(m *member) bool {
-			return m.name == record.Name && record.ID != 0 && m.peerPort.address() != record.Peer
-		})...)
-	}
-	if len(moved) == 0 {
-		return nil, nil
-	}
-	for _, m := range c.members() {
-		if path := datadir.ToBackendFileName(m.dir); fileutil.Exist(path) {
-			if err := rewriteDatabase(path, moved); err != nil {
-				return nil, fmt.Errorf("%s: %w", path, err)
-			}
+// edited before they start. It goes by what each database holds, since a kill may have fallen between
+// two of them. It returns the members that moved.
+func (c *Cluster) rewriteAddresses(sound []*memberFiles) ([]*member, error) {
+	moved := map[*member]bool{}
+	for _, f := range sound {
+		stale := c.filter(func(m *member) bool {
+			url, known := f.db.peerURLs[m.id.Load()]
+			return known && url != m.peerPort.url()
+		})
+		if len(stale) == 0 {
+			continue
+		}
+		path := databasePath(f.member.dir)
+		if err := rewriteDatabase(path, stale); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		c.stepDone("rewrote the addresses in " + f.member.name)
+		for _, m := range stale {
+			moved[m] = true
 		}
 	}
-	return moved, nil
+	return c.filter(func(m *member) bool { return moved[m] || m.peerPort.refusal != nil }), nil
 }
 
 func rewriteDatabase(path string, moved []*member) error {
@@ -39,7 +41,6 @@ func rewriteDatabase(path string, moved []*member) error {
 	return hook.protect(func() error {
 		database := backend.NewDefaultBackend(hook.logger(), path)
 		list := schema.NewMembershipBackend(hook.logger(), database)
-		list.MustCreateBackendBuckets()
 		known, _ := list.MustReadMembersFromBackend()
 		for _, m := range moved {
 			if entry := known[types.ID(m.id.Load())]; entry != nil {
@@ -67,7 +68,7 @@ func (c *Cluster) announceAddresses(ctx context.Context, moved []*member) error 
 
 // pinnedTransport keeps a member from following old addresses, which it meets again when it replays its log.
 type pinnedTransport struct {
-	rafthttp.Transporter
+	*rafthttp.Transport
 	addresses map[uint64]string
 }
 
@@ -75,7 +76,7 @@ func (p pinnedTransport) AddPeer(id types.ID, urls []string) {
 	if url, known := p.addresses[uint64(id)]; known {
 		urls = []string{url}
 	}
-	p.Transporter.AddPeer(id, urls)
+	p.Transport.AddPeer(id, urls)
 }
 
 func (p pinnedTransport) UpdatePeer(types.ID, []string) {}

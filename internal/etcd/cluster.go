@@ -21,13 +21,15 @@ type Config struct {
 	Members       int           // 1, 3 or 5; by default as many as DataDir has, or else 3
 	DataDir       string        // keeps the data, synced to disk, for a later Start
 	NoSync        bool          // writes to DataDir outlive the program, but not a power cut
-	Restore       string        // a snapshot file to begin from
+	Restore       string        // a snapshot file, or a stopped member's snap/db, to begin from
 	Program       string        // if set, each member is a child process: this program, run under the name ChildProgram
 	ClientAddress string        // host:port where the first member serves clients; by default a free loopback port
 	Heartbeat     time.Duration // 100 ms by default, or a tenth of Election
 	Election      time.Duration // ten heartbeats by default
 	QuotaBytes    int64         // the size at which the database refuses writes; 2 GiB by default
 	Logger        *slog.Logger
+
+	afterStep func(step string) // lets a test kill the program between any two writes to DataDir
 }
 
 // changeTimeout limits every wait on etcd, so that a senseless request ends in an error.
@@ -90,76 +92,12 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 	c.leadership.Store(newLeadership(nil, 0))
 	c.client = c.newClient()
 	if err := c.change(ctx, c.boot); err != nil {
+		if errors.Is(ctx.Err(), context.Canceled) {
+			err = fmt.Errorf("the start was interrupted: %w", ctx.Err()) // Whatever else failed, failed of that.
+		}
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
-}
-
-func (c *Cluster) boot(ctx context.Context) error {
-	records, err := c.dir.plan(c.config)
-	if err != nil {
-		return err
-	}
-	records[0].Client = cmp.Or(c.config.ClientAddress, records[0].Client)
-	for _, record := range records {
-		if _, err := c.register(record); err != nil {
-			return err
-		}
-	}
-	if c.config.Restore != "" {
-		if err := c.restore(c.config.Restore); err != nil {
-			return err
-		}
-	}
-	moved, err := c.rewriteAddresses(records)
-	if err != nil {
-		return err
-	}
-	if err := c.save(); err != nil {
-		return err
-	}
-	if err := c.launchAll(ctx); err != nil {
-		return err
-	}
-	if err := c.elect(ctx); err != nil {
-		return err
-	}
-	return errors.Join(c.announceAddresses(ctx, moved), c.save())
-}
-
-// launchAll starts the members side by side. A cluster that has run before may do without a minority.
-func (c *Cluster) launchAll(ctx context.Context) error {
-	all := c.members()
-	failures := make([]error, len(all))
-	var launches sync.WaitGroup
-	for i, m := range all {
-		launches.Go(func() { failures[i] = c.launch(ctx, m) })
-	}
-	launches.Wait()
-	if c.dir.reopened() && len(c.filter(running)) >= majority(len(all)) {
-		return nil
-	}
-	return errors.Join(failures...)
-}
-
-// elect spares a starting cluster the election timeout, by having the member with the best log stand at once.
-func (c *Cluster) elect(ctx context.Context) error {
-	var best memberState
-	var candidate engine
-	for _, m := range c.members() {
-		if inc := m.current.Load(); inc != nil {
-			if state, err := inc.inspect(ctx, 0); err == nil && (candidate == nil || state.newerThan(best)) {
-				best, candidate = state, inc.engine
-			}
-		}
-	}
-	if candidate != nil {
-		candidate.campaign(ctx)
-	}
-	if _, err := c.awaitLeadership(ctx); err != nil {
-		return fmt.Errorf("etcd elected no leader: %w", err)
-	}
-	return nil
 }
 
 // change runs one change to the cluster at a time, for a limited time.
@@ -205,6 +143,12 @@ func (c *Cluster) Endpoints() []string {
 		urls = append(urls, m.clientPort.url())
 	}
 	return urls
+}
+
+func (c *Cluster) stepDone(step string) {
+	if c.config.afterStep != nil {
+		c.config.afterStep(step)
+	}
 }
 
 func (c *Cluster) members() []*member { return *c.memberList.Load() }

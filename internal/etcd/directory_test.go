@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,6 +21,15 @@ import (
 
 	"github.com/minikubeapi/minikube-api/internal/etcd"
 )
+
+func readFile(t *testing.T, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
 
 func writeFile(t *testing.T, path string, data []byte) {
 	t.Helper()
@@ -54,7 +65,7 @@ func TestDataDirIsRefusedWithTheReason(t *testing.T) {
 		refused(etcd.Config{}, want)
 	}
 	os.Remove(path)
-	refused(etcd.Config{}, "no cluster.json")
+	refused(etcd.Config{}, "no cluster.json\nTo recover, restore")
 	writeFile(t, path, good)
 	if got := contents(t, quick(t, etcd.Config{DataDir: dir}).Client()); got["key"] != "value" {
 		t.Errorf("after the refusals the cluster holds %v", got)
@@ -76,55 +87,36 @@ func TestRestartWithEveryPortTaken(t *testing.T) {
 		put(t, c, fmt.Sprint(round), "value")
 		awaitStatus(t, c, func(s etcd.Status) bool { return level(s) && s.Voters == 4+round })
 		c.Close()
-
-		var saved struct {
-			Members []struct{ Peer, Client string }
-		}
-		data, _ := os.ReadFile(filepath.Join(dir, "cluster.json"))
-		if err := json.Unmarshal(data, &saved); err != nil {
-			t.Fatal(err)
-		}
-		for _, m := range saved.Members {
-			squat(t, m.Peer)
-			squat(t, m.Client)
-		}
+		takePorts(t, dir)
 	}
 }
 
-func squat(t *testing.T, address string) {
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return // Somebody else was quicker, which serves as well.
+// takePorts listens on a directory's ports, until the test ends or release is called.
+func takePorts(t *testing.T, dir string) (release func()) {
+	var saved struct {
+		Members []struct{ Peer, Client string }
 	}
-	t.Cleanup(func() { listener.Close() })
-	go func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			conn.Close()
-		}
-	}()
-}
-
-func TestMemberWithLostOrDamagedData(t *testing.T) {
-	t.Parallel()
-	for want, damage := range map[string]func(dir string){
-		"its data is gone": func(dir string) { os.RemoveAll(dir) },
-		"invalid database": func(dir string) { writeFile(t, filepath.Join(dir, "member/snap/db"), make([]byte, 1<<16)) },
-	} {
-		dir := t.TempDir()
-		c := quick(t, etcd.Config{DataDir: dir, NoSync: true})
-		put(t, c, "key", "value")
-		c.Close()
-		damage(filepath.Join(dir, "etcd-2"))
-
-		c = quick(t, etcd.Config{DataDir: dir, NoSync: true})
-		if m := c.Status(t.Context(), 0).Members[1]; m.State != etcd.Stopped || !strings.Contains(m.Reason, want) {
-			t.Errorf("got %+v, want the reason %q", m, want)
-		}
-		must(t)(c.Replace(t.Context(), "etcd-2"))
-		if got := contents(t, dial(t, awaitStatus(t, c, level).Members[1].Endpoint)); got["key"] != "value" {
-			t.Errorf("the replacement holds %v", got)
+	if err := json.Unmarshal(readFile(t, filepath.Join(dir, "cluster.json")), &saved); err != nil {
+		t.Fatal(err)
+	}
+	var taken []*httptest.Server
+	for _, m := range saved.Members {
+		for _, address := range []string{m.Peer, m.Client} {
+			// If somebody else was quicker, that serves as well.
+			if listener, err := net.Listen("tcp", address); err == nil {
+				server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.NotFoundHandler()}}
+				server.Start()
+				taken = append(taken, server)
+			}
 		}
 	}
+	release = func() {
+		for _, server := range taken {
+			server.Close()
+		}
+	}
+	t.Cleanup(release)
+	return release
 }
 
 // The fixture was written by the first release, and is never to be made again.

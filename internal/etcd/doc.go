@@ -15,6 +15,9 @@
 // ports belong to the cluster and not to etcd, so nothing can take one while its member is down, and
 // every Raft message crosses package netfault, where a fault can stop it.
 //
+// A data directory must open after a kill at any instant, and must never pass damage off as health. boot.go
+// has the order of a start, damage.go the checks of the files, and pending.go what a kill leaves half done.
+//
 // Its counterpart is the etcd that kubeadm runs on each control-plane machine. TLS, the JSON gateway
-// and faults of the disk are left out.
+// and the injection of disk faults are left out.
 package etcd

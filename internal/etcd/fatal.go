@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
@@ -40,7 +41,8 @@ func (f *fatalHook) OnWrite(entry *zapcore.CheckedEntry, fields []zapcore.Field)
 	runtime.Goexit()
 }
 
-// protect calls into etcd on a goroutine that the hook may end.
+// protect calls into etcd on a goroutine that the hook may end. A panic there, or a fault on a mapped file,
+// is how etcd and bbolt report damage, and becomes the error.
 func (f *fatalHook) protect(call func() error) error {
 	result := make(chan error, 1)
 	go func() {
@@ -49,6 +51,7 @@ func (f *fatalHook) protect(call func() error) error {
 				f.fire(fmt.Errorf("%v", failure))
 			}
 		}()
+		debug.SetPanicOnFault(true)
 		result <- call()
 	}()
 	select {

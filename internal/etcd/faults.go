@@ -20,7 +20,7 @@ func (c *Cluster) Kill(ctx context.Context, who string) ([]string, error) {
 
 // Start brings stopped members back, on their old data and addresses. They catch up in their own time.
 func (c *Cluster) Start(ctx context.Context, who string) ([]string, error) {
-	return c.each(ctx, "start", who, down, c.launch)
+	return c.each(ctx, "start", who, down, c.restart)
 }
 
 // Pause freezes members. Their clients are kept waiting, and their peers hear nothing.

@@ -2,9 +2,26 @@ package etcd
 
 import (
 	"context"
+	"errors"
 	"net/http"
+	"runtime/debug"
 	"strings"
 )
+
+// logPanics reports what net/http would recover from in silence.
+func (c *Cluster) logPanics(m *member, serve http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		defer func() {
+			if recovered := recover(); recovered != nil {
+				if err, _ := recovered.(error); !errors.Is(err, http.ErrAbortHandler) {
+					c.config.Logger.Error("panic", "in", m.name, "value", recovered, "stack", string(debug.Stack()))
+				}
+				panic(http.ErrAbortHandler)
+			}
+		}()
+		serve(w, r)
+	}
+}
 
 // clientHandler keeps a paused member's clients waiting.
 func (c *Cluster) clientHandler(m *member) http.HandlerFunc {

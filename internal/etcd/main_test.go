@@ -22,6 +22,8 @@ func TestMain(m *testing.M) {
 		_ = etcd.RunChild(os.Stdin, os.Stdout)
 	case doomedProgram:
 		fmt.Println(runDoomed(os.Args[1], os.Args[2] == "process"))
+	case interruptedProgram:
+		fmt.Println(runInterrupted(os.Args[1]))
 	default:
 		goleak.VerifyTestMain(m)
 	}

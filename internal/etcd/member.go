@@ -1,8 +1,8 @@
 package etcd
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -11,8 +11,6 @@ import (
 	"time"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
-	"go.etcd.io/etcd/server/v3/storage/datadir"
-	"go.etcd.io/etcd/server/v3/storage/wal"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 )
@@ -46,6 +44,8 @@ type member struct {
 	lastSeen             atomic.Pointer[memberState]
 	latest               *incarnation      // kept so that the next engine can wait for this one's end
 	joining              map[string]string // its first peers, if it was added later
+	outvoted             error             // how its files differed from the others' when the directory was opened
+	pending              string            // the change of members that it is in the middle of
 	roleAtFault          map[string]string // for each repair that it awaits, its role when the fault came
 }
 
@@ -73,9 +73,9 @@ func running(m *member) bool {
 
 // register gives a member its ports, the ones that it had before if they are free.
 func (c *Cluster) register(record record) (m *member, err error) {
-	m = &member{name: record.Name, dir: c.dir.of(record.Name), roleAtFault: map[string]string{}}
+	m = &member{name: record.Name, dir: c.dir.of(record.Name), pending: record.Pending, roleAtFault: map[string]string{}}
 	m.id.Store(record.ID)
-	m.clientPort, err = listen(record.Client, 0, c.clientHandler(m))
+	m.clientPort, err = listen(record.Client, 0, c.logPanics(m, c.clientHandler(m)))
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func (c *Cluster) register(record record) (m *member, err error) {
 		return nil, m.clientPort.refusal
 	}
 	// etcd never closes some of its idle connections to peers, which would pile up over restarts.
-	if m.peerPort, err = listen(record.Peer, time.Second, c.peerHandler(m)); err != nil {
+	if m.peerPort, err = listen(record.Peer, time.Second, c.logPanics(m, c.peerHandler(m))); err != nil {
 		m.clientPort.close()
 		return nil, err
 	}
@@ -103,9 +103,21 @@ func (c *Cluster) closeMember(m *member) {
 	m.clientPort.close()
 }
 
+// restart launches a member that has run before, unless its files were damaged meanwhile.
+func (c *Cluster) restart(ctx context.Context, m *member) error {
+	c.kill(m) // An engine that ended by itself may still hold the directory.
+	files := readFiles(m)
+	if damage := cmp.Or(m.outvoted, files.damage); damage != nil {
+		return fmt.Errorf("%s did not start: %w", m.name, m.keepDown(damage))
+	}
+	if err := files.log.tail.repair(); err != nil {
+		return err
+	}
+	return c.launch(ctx, m)
+}
+
 // launch starts an engine for a member that has none.
 func (c *Cluster) launch(ctx context.Context, m *member) error {
-	c.kill(m) // An engine that ended by itself may still hold the directory.
 	engine, id, err := c.newEngine(ctx, m)
 	if err != nil {
 		err = fmt.Errorf("%s did not start: %w", m.name, err)
@@ -125,7 +137,7 @@ func (c *Cluster) launch(ctx context.Context, m *member) error {
 	m.id.Store(id)
 	m.failure.Store(nil)
 	m.latest = inc
-	m.clientPort.admit(true)
+	m.clientPort.admit(c.dir.unfinished == "")
 	m.current.Store(inc)
 	c.network.Recheck()
 	c.running.Go(func() {
@@ -136,10 +148,6 @@ func (c *Cluster) launch(ctx context.Context, m *member) error {
 }
 
 func (c *Cluster) newEngine(ctx context.Context, m *member) (engine, uint64, error) {
-	// A member that has forgotten its log and its votes would break the promises that it made.
-	if m.id.Load() != 0 && !wal.Exist(datadir.ToWALDir(m.dir)) {
-		return nil, 0, errors.New("its data is gone from " + m.dir + ", so it must be replaced")
-	}
 	settings := settings{
 		Name: m.name, Dir: m.dir, ClientURL: m.clientPort.url(), PeerURL: m.peerPort.url(),
 		Peers: m.joining, Addresses: map[uint64]string{}, Join: m.joining != nil, Sync: c.config.DataDir != "" && !c.config.NoSync,

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 )
 
@@ -34,27 +33,6 @@ func (c *Cluster) Add(ctx context.Context) (name string, err error) {
 	return name, nil
 }
 
-// Remove takes members out of the cluster for good, and deletes their data.
-func (c *Cluster) Remove(ctx context.Context, who string) ([]string, error) {
-	if who == All {
-		return nil, errors.New("cannot remove every member")
-	}
-	return c.each(ctx, "remove", who, anyMember, c.remove)
-}
-
-// Replace removes members, and adds an empty one under each name, as for a machine whose disk is lost.
-func (c *Cluster) Replace(ctx context.Context, who string) ([]string, error) {
-	return c.each(ctx, "replace", who, anyMember, func(ctx context.Context, m *member) error {
-		if err := c.checkCanAdd(ctx); err != nil {
-			return err
-		}
-		if err := c.remove(ctx, m); err != nil {
-			return err
-		}
-		return c.add(ctx, m.name)
-	})
-}
-
 func (c *Cluster) checkCanAdd(ctx context.Context) error {
 	switch status := c.Status(ctx, 0); {
 	case !status.Quorum:
@@ -70,14 +48,14 @@ func (c *Cluster) add(ctx context.Context, name string) error {
 	if err := os.RemoveAll(c.dir.of(name)); err != nil {
 		return err
 	}
-	m, err := c.register(record{Name: name})
+	m, err := c.register(record{Name: name, Pending: pendingAdd})
 	if err != nil {
 		return err
 	}
 	if err := c.join(ctx, m); err != nil {
-		// Whatever of it reached the log is at most a learner, which no majority counts.
-		return errors.Join(fmt.Errorf("cannot add %s: %w", name, err), c.forget(m))
+		return errors.Join(fmt.Errorf("cannot add %s: %w", name, err), c.abandon(ctx, m))
 	}
+	// Its ID is saved before it can have a vote.
 	if err := c.save(); err != nil {
 		return err
 	}
@@ -91,22 +69,40 @@ func (c *Cluster) add(ctx context.Context, name string) error {
 	if err != nil {
 		return fmt.Errorf("%s joined, but may still be a learner: %w", name, err)
 	}
+	c.stepDone("promoted " + name)
+	if err := c.setPending(m, ""); err != nil {
+		return err
+	}
 	return c.awaitVoter(ctx, m)
+}
+
+// abandon undoes a join that failed, unless the cluster is closing: then the next start takes it up.
+func (c *Cluster) abandon(ctx context.Context, m *member) error {
+	if c.alive.Err() != nil {
+		return nil
+	}
+	err := c.forget(m)
+	_, _ = c.removeStrayLearners(ctx) // One that stays counts in no majority, and goes at the next start.
+	return errors.Join(err, c.save())
 }
 
 // join makes a member a learner, and starts it.
 func (c *Cluster) join(ctx context.Context, m *member) error {
-	var list []*pb.Member
+	if err := c.save(); err != nil {
+		return err
+	}
 	err := c.retry(ctx, func(ctx context.Context) error {
-		if _, err := c.client.MemberAddAsLearner(ctx, []string{m.peerPort.url()}); err != nil && !errors.Is(err, rpctypes.ErrPeerURLExist) {
-			return err
-		}
-		answer, err := c.client.MemberList(ctx)
-		if err == nil {
-			list = answer.Members
+		_, err := c.client.MemberAddAsLearner(ctx, []string{m.peerPort.url()})
+		if errors.Is(err, rpctypes.ErrPeerURLExist) {
+			return nil
 		}
 		return err
 	})
+	if err != nil {
+		return err
+	}
+	c.stepDone("added " + m.name + " to etcd")
+	list, err := c.listMembers(ctx)
 	if err != nil {
 		return err
 	}
@@ -119,6 +115,7 @@ func (c *Cluster) join(ctx context.Context, m *member) error {
 		m.joining[name] = peer.PeerURLs[0]
 	}
 	// It fails until the member that it asks has heard of it.
+	defer c.stepDone("launched " + m.name)
 	return c.retry(ctx, func(context.Context) error { return c.launch(ctx, m) })
 }
 
@@ -130,58 +127,6 @@ func (c *Cluster) awaitVoter(ctx context.Context, m *member) error {
 		}
 		return nil
 	})
-}
-
-func (c *Cluster) remove(ctx context.Context, m *member) error {
-	others := c.filter(func(other *member) bool { return other != m && running(other) })
-	switch {
-	case len(c.members()) == 1:
-		return fmt.Errorf("cannot remove %s: it is the only member", m.name)
-	case !c.Status(ctx, 0).Quorum:
-		return fmt.Errorf("cannot remove %s without a quorum", m.name)
-	case c.connected(others) < majority(len(c.members())-1):
-		return fmt.Errorf("cannot remove %s: the members that are left would have no quorum", m.name)
-	}
-	err := c.retry(ctx, func(ctx context.Context) error {
-		if err := c.transferLeadership(ctx, m, others); err != nil {
-			return err
-		}
-		_, err := c.client.MemberRemove(ctx, m.id.Load())
-		return ignoreGone(err)
-	})
-	if err != nil {
-		return fmt.Errorf("%s may not have been removed: %w", m.name, err)
-	}
-	return c.forget(m)
-}
-
-// transferLeadership has a member that leads hand over, so that the others need no election when it goes.
-func (c *Cluster) transferLeadership(ctx context.Context, m *member, others []*member) error {
-	lead, err := c.awaitLeadership(ctx)
-	if err != nil || lead.leader.member != m {
-		return err
-	}
-	i := slices.IndexFunc(others, func(transferee *member) bool { return c.connected([]*member{m, transferee}) == 2 })
-	if i >= 0 {
-		_, _ = c.client.MoveLeader(ctx, others[i].id.Load()) // Its success ends the leadership, and so the call.
-	}
-	if lead.active() {
-		return errors.New("it did not hand over its leadership")
-	}
-	return nil
-}
-
-// forget drops all that is left of a member.
-func (c *Cluster) forget(m *member) error {
-	c.closeMember(m)
-	forgetMetrics(m)
-	c.network.Alter(bothWays([]*member{m}, c.members()), mend)
-	memberList := c.filter(func(other *member) bool { return other != m })
-	c.memberList.Store(&memberList)
-	if err := c.save(); err != nil {
-		return err
-	}
-	return os.RemoveAll(m.dir)
 }
 
 func ignoreGone(err error) error {

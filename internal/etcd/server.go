@@ -3,18 +3,16 @@ package etcd
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
-	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"go.etcd.io/bbolt"
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/server/v3/etcdserver"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/etcdhttp"
+	"go.etcd.io/etcd/server/v3/etcdserver/api/rafthttp"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/v3rpc"
 	"go.etcd.io/raft/v3"
 	"go.etcd.io/raft/v3/raftpb"
@@ -46,9 +44,6 @@ func startServer(settings settings) (engine, uint64, error) {
 		if err != nil {
 			return err
 		}
-		if err := checkDatabase(config.BackendPath()); err != nil {
-			return err
-		}
 		if s.etcd, err = etcdserver.NewServer(config); err != nil {
 			return err
 		}
@@ -56,7 +51,7 @@ func startServer(settings settings) (engine, uint64, error) {
 			s.etcd.Cleanup()
 			return err
 		}
-		*s.raft.transport = pinnedTransport{*s.raft.transport, settings.Addresses}
+		*s.raft.transport = pinnedTransport{(*s.raft.transport).(*rafthttp.Transport), settings.Addresses}
 		s.etcd.Start()
 		return nil
 	})
@@ -70,18 +65,6 @@ func startServer(settings settings) (engine, uint64, error) {
 		s.drainClients()
 	})
 	return s, uint64(s.etcd.MemberID()), nil
-}
-
-// checkDatabase finds a damaged file before etcd does, which would wait for ever on the goroutine that the hook ends.
-func checkDatabase(path string) error {
-	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
-		return nil // etcd makes a new one.
-	}
-	database, err := bbolt.Open(path, 0o600, &bbolt.Options{ReadOnly: true, Timeout: changeTimeout})
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return database.Close()
 }
 
 func (s *server) drainClients() {

@@ -16,6 +16,7 @@ import (
 const (
 	clusterToken = "minikube-api"
 	maxMembers   = 7
+	segmentBytes = 4 << 20
 )
 
 // settings is all that an engine needs to start.
@@ -32,7 +33,7 @@ type settings struct {
 
 // shrinkLogFiles sets what etcd has only as a global. It reserves two log files for each member,
 // of 64 MB unless told otherwise.
-var shrinkLogFiles = sync.OnceFunc(func() { wal.SegmentSizeBytes = 4 << 20 })
+var shrinkLogFiles = sync.OnceFunc(func() { wal.SegmentSizeBytes = segmentBytes })
 
 // etcdConfig has etcd's own defaults, except where a comment says why not.
 func (s settings) etcdConfig(logger *zap.Logger) (config.ServerConfig, error) {
