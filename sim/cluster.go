@@ -77,6 +77,9 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 		c.startManagers,
 	} {
 		if err := step(ctx); err != nil {
+			if errors.Is(ctx.Err(), context.Canceled) {
+				err = fmt.Errorf("the start was interrupted: %w", ctx.Err()) // Whatever else failed, failed of that.
+			}
 			return nil, errors.Join(err, c.Close())
 		}
 	}

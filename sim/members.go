@@ -15,7 +15,7 @@ type EtcdStatus struct {
 	Leader string
 	// Quorum is whether a majority of the members is running and in touch.
 	Quorum bool
-	// Tolerates is how many more members may fail before the quorum is lost.
+	// Tolerates is how many more members may fail before the leader has no majority.
 	Tolerates int
 }
 
@@ -25,7 +25,7 @@ type Member struct {
 	Name string
 	// State is running, paused or stopped.
 	State string
-	// Reason says why it stopped, if it was not killed through this cluster.
+	// Reason says why it stopped, or could not start, if it was not killed through this cluster.
 	Reason string
 	// Role is leader, follower, learner, candidate or pre-candidate, or empty for a stopped member.
 	Role string

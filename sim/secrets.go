@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"k8s.io/client-go/util/keyutil"
 
@@ -36,14 +37,19 @@ type storedSecrets struct {
 	AdminToken        string `json:"adminToken"`
 }
 
-// loadSecrets makes new ones, unless the etcd outlives this process and already has some.
+// loadSecrets makes new ones, unless etcd already has some. They are kept there, so every snapshot has them too.
 func (c *Cluster) loadSecrets(ctx context.Context) error {
 	root := serving.NewRoot()
 	stored := storedSecrets{root.Certificate, root.Key, serving.EncodeKey(serving.NewKey()), rand.Text()}
-	if c.config.DataDir != "" || c.members == nil {
-		if err := c.agreeOn(ctx, &stored); err != nil {
-			return fmt.Errorf("reading %s from etcd at %s: %w", secretsKey, strings.Join(c.EtcdEndpoints(), ","), err)
+	err := c.agreeOn(ctx, &stored)
+	// On a busy machine the first leader may not last, and to agree twice does no harm.
+	for c.members != nil && (errors.Is(err, rpctypes.ErrNoLeader) || errors.Is(err, rpctypes.ErrLeaderChanged)) {
+		if err = c.awaitLeader(ctx); err == nil {
+			err = c.agreeOn(ctx, &stored)
 		}
+	}
+	if err != nil {
+		return fmt.Errorf("keeping %s in etcd at %s: %w", secretsKey, strings.Join(c.EtcdEndpoints(), ","), err)
 	}
 	authority, rootErr := serving.LoadAuthority(serving.Credentials{Certificate: stored.RootCertificate, Key: stored.RootKey})
 	key, keyErr := keyutil.ParsePrivateKeyPEM(stored.ServiceAccountKey)
@@ -54,12 +60,24 @@ func (c *Cluster) loadSecrets(ctx context.Context) error {
 	return nil
 }
 
+func (c *Cluster) awaitLeader(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, etcdTimeout+2*c.config.ElectionTimeout)
+	defer cancel()
+	_, err := c.members.AwaitLeader(ctx)
+	return err
+}
+
 // agreeOn stores the secrets, or replaces them by those of whoever came first.
 func (c *Cluster) agreeOn(ctx context.Context, stored *storedSecrets) error {
 	ctx, cancel := context.WithTimeout(ctx, etcdTimeout)
 	defer cancel()
 	ours, err := json.Marshal(stored)
 	if err != nil {
+		return err
+	}
+	if c.members != nil && c.config.DataDir == "" && c.config.Restore == "" {
+		// This etcd is empty and has no other user, so one write is all that the start waits for.
+		_, err := c.etcd.Txn(ctx).Then(clientv3.OpPut(secretsKey, string(ours))).Commit()
 		return err
 	}
 	for {

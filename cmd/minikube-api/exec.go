@@ -30,6 +30,7 @@ ETCDCTL_ENDPOINTS and MINIKUBE_API_CLUSTER, and has kubectl, etcdctl and minikub
 			if err != nil {
 				return err
 			}
+			warnOfDownMembers(cmd, host.Cluster)
 			status, err := host.Run(cmd.Context(), args[0], args[1:]...)
 			if err := errors.Join(err, host.Close()); err != nil {
 				complain(err)

@@ -10,6 +10,8 @@ import (
 
 	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host/control"
 	"github.com/minikubeapi/minikube-api/internal/etcd"
+	"github.com/minikubeapi/minikube-api/internal/terminal"
+	"github.com/minikubeapi/minikube-api/sim"
 )
 
 func init() {
@@ -148,5 +150,15 @@ func newMemberAddCommand() *cobra.Command {
 			}
 			return err
 		},
+	}
+}
+
+// warnOfDownMembers names those that a cluster has started without.
+func warnOfDownMembers(cmd *cobra.Command, cluster *sim.Cluster) {
+	status, _ := cluster.EtcdStatus(cmd.Context()) // An existing etcd has none to name.
+	for _, m := range status.Members {
+		if m.Reason != "" {
+			fmt.Fprintf(cmd.ErrOrStderr(), "warning: %s is down: %s\n", m.Name, terminal.Line(m.Reason))
+		}
 	}
 }

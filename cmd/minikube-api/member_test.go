@@ -130,3 +130,12 @@ func TestRestoreOverwritesNothing(t *testing.T) {
 	s.expect(small+"--data-dir data --restore backup.db true", 1, "already holds a cluster")
 	s.expect(small+"--data-dir data kubectl get configmaps --show-labels", 0, "since=restore")
 }
+
+func TestADamagedMemberIsNamedAtTheStart(t *testing.T) {
+	t.Parallel()
+	s := newSession(t)
+	const small = "exec --nodes 0 --controllers none --data-dir data "
+	s.expect(small+"kubectl create configmap note", 0)
+	s.save("data/etcd-2/member/snap/db", "not a database")
+	s.expect(small+"kubectl get configmap note", 0, "warning: etcd-2 is down: ", "data/etcd-2/member/snap/db is damaged")
+}

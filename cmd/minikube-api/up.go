@@ -25,6 +25,7 @@ Your own kubeconfig is neither read nor changed. Without --data-dir, nothing is 
 			if err != nil {
 				return err
 			}
+			warnOfDownMembers(cmd, host.Cluster)
 			say(cmd, "%s\nCtrl-C stops it.", host.Greeting())
 			<-cmd.Context().Done()
 			return host.Close()
