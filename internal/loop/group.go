@@ -22,6 +22,9 @@ type Group struct {
 	shared      map[selection]*informer
 	writes      counter
 
+	life    sync.Mutex
+	running context.Context // that of Run, while tasks may be added
+
 	mu      sync.Mutex
 	started map[*informer]bool
 	tasks   sync.WaitGroup
@@ -46,6 +49,9 @@ func NewGroup(name, user string, credentials func(user string) *rest.Config, log
 // Run fills the caches and reconciles until ctx ends.
 func (g *Group) Run(ctx context.Context) error {
 	ctx = withoutKlog(ctx)
+	g.life.Lock()
+	g.running = ctx
+	g.life.Unlock()
 	for _, i := range g.shared {
 		g.start(ctx, i)
 	}
@@ -57,6 +63,9 @@ func (g *Group) Run(ctx context.Context) error {
 	leave := join(ctx, g)
 	<-ctx.Done()
 	leave()
+	g.life.Lock()
+	g.running = nil
+	g.life.Unlock()
 	g.tasks.Wait()
 	g.reader.close()
 	return nil

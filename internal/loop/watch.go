@@ -61,12 +61,16 @@ func WatchNamed[T Object](c *Controller, name string, rule func(T) []Key) Inform
 // WatchChanges is [Watch] with a rule that sees both sides: old is nil for a new object, and now for a deleted one.
 func WatchChanges[T Object](c *Controller, rule func(old, now T) []Key) Informer[T] {
 	i := Watch[T](c, nil)
-	i.subscribe(c, func(old, now Object) []Key {
+	i.subscribe(c, typedRule(rule))
+	return i
+}
+
+func typedRule[T Object](rule func(old, now T) []Key) func(old, now Object) []Key {
+	return func(old, now Object) []Key {
 		before, _ := old.(T)
 		after, _ := now.(T)
 		return rule(before, after)
-	})
-	return i
+	}
 }
 
 // WatchResource is [WatchChanges] for a resource that a reconciler has discovered, of which only the metadata
@@ -108,10 +112,14 @@ func (s selection) fields() fields.Selector {
 
 func (g *Group) share(s selection, example Object) *informer {
 	if g.shared[s] == nil {
-		source := cache.NewListWatchFromClient(g.reader.rest(s.resource.GroupVersion()), s.resource.Resource, "", s.fields())
-		g.shared[s] = newInformer(g, s, example, source)
+		g.shared[s] = g.newTypedInformer(s, example)
 	}
 	return g.shared[s]
+}
+
+func (g *Group) newTypedInformer(s selection, example Object) *informer {
+	source := cache.NewListWatchFromClient(g.reader.rest(s.resource.GroupVersion()), s.resource.Resource, "", s.fields())
+	return newInformer(g, s, example, source)
 }
 
 func (c *connection) metadataSource(resource schema.GroupVersionResource) *cache.ListWatch {
