@@ -50,12 +50,14 @@ type Chain struct {
 	validating []plugin
 	store      *store.Store
 	charges    bool // ResourceQuota is on
+
+	guardsNamespaces bool // NamespaceLifecycle is on
 }
 
 // New returns the chain of one server. The built-in plugins come first, and then those that users write.
 func New(c Config) *Chain {
 	on := func(name string) bool { return slices.Contains(c.Plugins, name) }
-	chain := &Chain{store: c.Store, charges: on(resourceQuota)}
+	chain := &Chain{store: c.Store, charges: on(resourceQuota), guardsNamespaces: on("NamespaceLifecycle")}
 	var mutating []plugin
 	for _, r := range registrations {
 		if on(r.name) && r.mutate != nil {

@@ -7,9 +7,11 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
+	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
 
 // namespaceLifecycle keeps objects out of a namespace that is missing or is being emptied. To etcd a
@@ -29,14 +31,35 @@ func namespaceLifecycle(c Config) plugin {
 			return nil
 		}
 		namespace, err := namespaces.Find(ctx, "", r.Namespace)
-		if err != nil || r.Operation != admissionv1.Create || namespace.Status.Phase != corev1.NamespaceTerminating {
+		if err != nil || r.Operation != admissionv1.Create {
 			return err
 		}
-		refusal := r.forbidden("unable to create new content in namespace %s because it is being terminated", r.Namespace)
-		refusal.ErrStatus.Details.Causes = []metav1.StatusCause{{ // It tells controllers not to try again.
-			Type: corev1.NamespaceTerminatingCause, Field: "metadata.namespace",
-			Message: fmt.Sprintf("namespace %s is being terminated", r.Namespace),
-		}}
-		return refusal
+		return checkNotTerminating(r, namespace)
 	}
+}
+
+// Namespace returns the namespace that a new object must not outlive, or nil.
+func (c *Chain) Namespace(r *Request) *kinds.Parent {
+	if !r.Kind.Namespaced || !c.guardsNamespaces {
+		return nil
+	}
+	kind := kinds.For[*corev1.Namespace]()
+	return &kinds.Parent{Kind: kind, Name: r.Namespace, Check: func(namespace kinds.Object, _ string) error {
+		if namespace == nil {
+			return apierrors.NewNotFound(kind.GroupResource(), r.Namespace)
+		}
+		return checkNotTerminating(r, namespace.(*corev1.Namespace))
+	}}
+}
+
+func checkNotTerminating(r *Request, namespace *corev1.Namespace) error {
+	if namespace.Status.Phase != corev1.NamespaceTerminating {
+		return nil
+	}
+	refusal := r.forbidden("unable to create new content in namespace %s because it is being terminated", r.Namespace)
+	refusal.ErrStatus.Details.Causes = []metav1.StatusCause{{ // It tells controllers not to try again.
+		Type: corev1.NamespaceTerminatingCause, Field: "metadata.namespace",
+		Message: fmt.Sprintf("namespace %s is being terminated", r.Namespace),
+	}}
+	return refusal
 }

@@ -75,6 +75,9 @@ func (v *version) Load(value []byte) (kinds.Object, error) {
 	return obj, nil
 }
 
+func (v *version) Normalize(obj kinds.Object) kinds.Object { return obj }
+
+// Store escapes markup as Kubernetes does, so that the same objects are too large.
 func (v *version) Store(ctx context.Context, obj kinds.Object) ([]byte, error) {
 	obj = obj.DeepCopyObject().(kinds.Object)
 	// An apply or a webhook may have added fields since the request was parsed.

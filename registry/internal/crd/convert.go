@@ -32,10 +32,22 @@ func (v *version) Remote() bool {
 	return v.resource.crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter
 }
 
-// Convert changes, in place, the objects that are in another version. Without a webhook only their
-// apiVersion changes, and they lose the fields that this version does not have.
+// Convert changes, in place, the objects that are in another version. They lose the fields that this one does not have.
 func (v *version) Convert(ctx context.Context, objs []kinds.Object) ([]kinds.Object, error) {
-	var foreign []*unstructured.Unstructured
+	changed, err := v.convertUnpruned(ctx, objs)
+	if err != nil {
+		return nil, err
+	}
+	for _, obj := range changed {
+		if _, err := v.shape().prune(obj.Object, false); err != nil {
+			return nil, err
+		}
+	}
+	return objs, nil
+}
+
+// convertUnpruned returns the objects that it changed. Without a webhook only their apiVersion changes.
+func (v *version) convertUnpruned(ctx context.Context, objs []kinds.Object) (foreign []*unstructured.Unstructured, err error) {
 	for _, obj := range objs {
 		switch from := v.resource.version(apiVersionOf(obj)); {
 		case from == nil:
@@ -51,11 +63,8 @@ func (v *version) Convert(ctx context.Context, objs []kinds.Object) ([]kinds.Obj
 	}
 	for _, obj := range foreign {
 		obj.SetAPIVersion(v.apiVersion())
-		if _, err := v.shape().prune(obj.Object, false); err != nil {
-			return nil, err
-		}
 	}
-	return objs, nil
+	return foreign, nil
 }
 
 // webhooks calls one server's conversion webhooks, and measures them.

@@ -2,6 +2,7 @@ package crd
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"sync"
 
@@ -131,6 +132,12 @@ func (c crdCodec) Load(value []byte) (kinds.Object, error) {
 	}
 	return nil, err
 }
+
+// Kubernetes too stores a CRD as JSON, whatever its size.
+
+func (crdCodec) Normalize(obj kinds.Object) kinds.Object { return obj }
+
+func (crdCodec) Store(_ context.Context, obj kinds.Object) ([]byte, error) { return json.Marshal(obj) }
 
 func (c crdCodec) fromBeta(beta *apiextensionsv1beta1.CustomResourceDefinition) (kinds.Object, error) {
 	internal, out := &apiextensions.CustomResourceDefinition{}, &crd{}

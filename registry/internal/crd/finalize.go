@@ -8,12 +8,13 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
 
-// sweepTime is how long a CRD waits for its objects before it deletes them again, in case one slipped in.
+// sweepTime is how long a CRD waits for its objects before it looks at itself and at them again.
 const sweepTime = 5 * time.Second
 
 // beginDeletion keeps a CRD until its objects are gone, which could not be deleted without it.
@@ -24,6 +25,19 @@ func beginDeletion(obj kinds.Object) {
 	}
 	setCondition(c, apiextensionsv1.Terminating, true, "InstanceDeletionPending",
 		"the definition is marked for deletion, and its objects will be deleted first")
+}
+
+// asParent keeps new objects of a kind from slipping in behind the deletion of the CRD that defines it.
+func asParent(c *crd, kind *kinds.Kind) *kinds.Parent {
+	return &kinds.Parent{Kind: crdKind(), Name: c.Name, Check: func(current kinds.Object, name string) error {
+		switch {
+		case current == nil || current.GetUID() != c.UID:
+			return apierrors.NewNotFound(crdKind().GroupResource(), c.Name)
+		case current.GetDeletionTimestamp() != nil:
+			return apierrors.NewForbidden(kind.GroupResource(), name, kinds.ErrDefinitionTerminating)
+		}
+		return nil
+	}}
 }
 
 func awaitsCleanup(c *crd) bool {

@@ -72,11 +72,11 @@ func (s scheme) ConvertToVersion(in runtime.Object, target runtime.GroupVersione
 	case content(in)["metadata"] == nil: // The blank that a create is compared with is no business of a webhook.
 		return to.New(), nil
 	}
-	converted, err := to.Convert(context.Background(), []kinds.Object{in.DeepCopyObject().(kinds.Object)})
-	if err != nil {
-		return nil, err
-	}
-	return converted[0], nil
+	// An apply takes the merged object through each owner's version and back. If that pruned it, a value that one
+	// of them lacks would be lost in silence. Unpruned, it fails that version's schema, and the apply is refused.
+	out := in.DeepCopyObject().(kinds.Object)
+	_, err := to.convertUnpruned(context.Background(), []kinds.Object{out})
+	return out, err
 }
 
 func (scheme) Convert(_, _, _ any) error { return errors.ErrUnsupported }

@@ -111,6 +111,7 @@ func (v *version) newKind() *kinds.Kind {
 			return builder.BuildOpenAPIV3(c, v.spec.Name, builder.Options{IncludeSelectableFields: true})
 		}),
 	}
+	kind.DefinedBy = asParent(c, kind)
 	kind.Rules, kind.Parts = v.rules()
 	return kind
 }

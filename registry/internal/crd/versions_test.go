@@ -203,3 +203,14 @@ func TestAWebhooksAnswerIsChecked(t *testing.T) {
 		s.Expect("GET "+widgetsV2+"/a", "", c.code, c.want)
 	}
 }
+
+func TestAnApplyIsRefusedRatherThanLoseAFieldThatAnOwnersVersionLacks(t *testing.T) {
+	s := start(t, version("v1", sized, ""), version("v2", "properties: {size: {type: integer}, colour: {type: string, default: red}}", ""))
+	s.Expect("JSONPATCH "+widgetsCRD, storeInV2, 200)
+	s.Expect("APPLY "+widgets+"/a?fieldManager=old", widget("a", "size: 1"), 201)
+	for _, colour := range []string{"blue", "green"} {
+		s.Expect("APPLY "+widgetsV2+"/a?fieldManager=new", inV2(widget("a", "colour: "+colour)), 500, ".spec.colour: field not declared in schema")
+	}
+	// A patch goes through, at the price of the record of owners.
+	s.Expect("MERGE "+widgetsV2+"/a", "spec: {colour: pink}", 200, "pink", "!managedFields")
+}

@@ -120,10 +120,10 @@ func (it *Item) encode(obj kinds.Object, stored []byte) (err error) {
 	return nil
 }
 
-// adopt takes a value that this server wrote as the item's JSON, if it is in the kind's own version.
+// adopt takes a value that this server wrote as the item's JSON, if it is JSON, in the kind's own version.
 func (it *Item) adopt(stored []byte) bool {
 	head, _, found := bytes.Cut(stored, metadataStart)
-	if !found || !bytes.Contains(head, []byte(`"`+it.Kind.GVK.GroupVersion().String()+`"`)) {
+	if !found || stored[0] != '{' || !bytes.Contains(head, []byte(`"`+it.Kind.GVK.GroupVersion().String()+`"`)) {
 		return false
 	}
 	it.json, it.split = stored, len(head)+len(metadataStart)

@@ -25,12 +25,8 @@ func SetOf[T kinds.Object](st *store.Store, kind *kinds.Kind) Set[T] { return Se
 
 // Get finds one object.
 func (s Set[T]) Get(namespace, name string) (obj T, found bool) {
-	if entry := s.store.Cached(s.kind.Key(namespace, name)); entry != nil {
-		if objs := s.objects([]*store.Entry{entry}); len(objs) > 0 {
-			return objs[0], true
-		}
-	}
-	return obj, false
+	obj, found = Shared(s.kind, s.store.Cached(s.kind.Key(namespace, name))).(T)
+	return obj, found
 }
 
 // Find is Get for an object that ought to exist. Another server may have only just made it, so before
@@ -43,20 +39,15 @@ func (s Set[T]) Find(ctx context.Context, namespace, name string) (obj T, err er
 	if err != nil {
 		return obj, err
 	}
-	if entry != nil {
-		if objs := s.objects([]*store.Entry{entry}); len(objs) > 0 {
-			return objs[0], nil
-		}
+	if obj, found := Shared(s.kind, entry).(T); found {
+		return obj, nil
 	}
 	return obj, apierrors.NewNotFound(s.kind.GroupResource(), name)
 }
 
 // List returns the objects of a namespace, or of all if it is empty, in order of key.
 func (s Set[T]) List(namespace string) []T {
-	return s.objects(s.store.CachedList(s.kind.Key(namespace, "")).Entries)
-}
-
-func (s Set[T]) objects(entries []*store.Entry) []T {
+	entries := s.store.CachedList(s.kind.Key(namespace, "")).Entries
 	if len(entries) == 0 {
 		return nil
 	}
@@ -66,6 +57,18 @@ func (s Set[T]) objects(entries []*store.Entry) []T {
 		objs[i] = item.shared.get(item.Object).(T)
 	}
 	return objs
+}
+
+// Shared returns an entry's object, which must never be changed, or nil if it is absent or cannot be decoded.
+func Shared(kind *kinds.Kind, entry *store.Entry) kinds.Object {
+	if entry == nil {
+		return nil
+	}
+	item, err := Read(context.Background(), kind, entry)
+	if err != nil {
+		return nil
+	}
+	return item.shared.get(item.Object)
 }
 
 // Revision moves whenever the set may have changed.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -132,10 +131,6 @@ func (c *typedCodec) Convert(_ context.Context, loaded []Object) ([]Object, erro
 	return converted, nil
 }
 
-func (c *typedCodec) Store(_ context.Context, obj Object) ([]byte, error) {
-	return json.Marshal(convert(obj, c.versions[0].gvk.GroupVersion()))
-}
-
 func (c *typedCodec) Remote() bool { return false }
 
 // unmarshalYAML returns, as doubts, the unknown and the duplicate fields.
@@ -166,5 +161,5 @@ func unmarshalProtobuf(data []byte, obj Object) error {
 	if envelope.Kind != "" {
 		obj.GetObjectKind().SetGroupVersionKind(envelope.GroupVersionKind())
 	}
-	return obj.(interface{ Unmarshal([]byte) error }).Unmarshal(envelope.Raw)
+	return obj.(protobufMessage).Unmarshal(envelope.Raw)
 }

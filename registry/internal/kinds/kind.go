@@ -51,6 +51,8 @@ type Kind struct {
 	Allocation *Allocation
 	// Command is set if a kind that is not stored acts on one that is. Otherwise it is a question, for package access.
 	Command *Command
+	// DefinedBy is a custom kind's CRD.
+	DefinedBy *Parent
 
 	CreateOnUpdate      bool // a PUT of a missing object creates it
 	NeedResourceVersion bool // a PUT without a resourceVersion is refused
@@ -101,7 +103,9 @@ type Codec interface {
 	Load(value []byte) (Object, error)
 	// Convert turns loaded objects into this kind's version. It may reuse them.
 	Convert(ctx context.Context, loaded []Object) ([]Object, error)
-	// Store returns the JSON to keep in etcd, in the storage version. It leaves obj as it is.
+	// Normalize returns an object without the distinctions that storage loses, such as between an empty list and none.
+	Normalize(Object) Object
+	// Store returns the bytes to keep in etcd, in the storage version. It leaves obj as it is.
 	Store(ctx context.Context, obj Object) ([]byte, error)
 	// Remote reports whether Convert may call a webhook, so that its results must not be remembered.
 	Remote() bool

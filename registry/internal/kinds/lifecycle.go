@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"context"
+	"errors"
 	"net/netip"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -54,3 +55,15 @@ type Cluster struct {
 	// List returns copies of the current objects of a built-in kind in a namespace. It takes a quorum.
 	List func(ctx context.Context, resource schema.GroupVersionResource, namespace string) ([]Object, error)
 }
+
+// Parent is an object whose deletion takes others with it: their namespace, or the definition of their kind.
+// Whoever empties it looks only once, so a create must not commit after the parent has been marked.
+type Parent struct {
+	Kind *Kind
+	Name string
+	// Check refuses a new object of the given name, unless the parent takes more. The parent is nil if it is gone.
+	Check func(parent Object, name string) error
+}
+
+// ErrDefinitionTerminating is why a custom object may not be created.
+var ErrDefinitionTerminating = errors.New("create not allowed while custom resource definition is terminating")

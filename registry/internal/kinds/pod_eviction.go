@@ -13,19 +13,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
+
+	"github.com/minikubeapi/minikube-api/internal/podstate"
 )
 
 // podGracePeriod gives a Pod's containers time to stop. Its node then deletes it again, with no grace period.
 func podGracePeriod(obj Object, asked *int64) int64 {
 	pod := obj.(*corev1.Pod)
-	if pod.Spec.NodeName == "" || podFinished(pod) {
+	if pod.Spec.NodeName == "" || podstate.Finished(pod) {
 		return 0
 	}
 	return ptr.Deref(cmp.Or(asked, pod.Spec.TerminationGracePeriodSeconds), 0)
-}
-
-func podFinished(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
 // evictPod is a delete that a PodDisruptionBudget may refuse. The budget is spent in the transaction that marks
@@ -37,11 +35,11 @@ func evictPod(ctx context.Context, cluster Cluster, command, subject Object) (Ef
 		return effect, nil
 	}
 	setPodCondition(pod, corev1.PodCondition{Type: corev1.DisruptionTarget, Reason: "EvictionByEvictionAPI", Message: "Eviction API: evicting"})
-	if podFinished(pod) || pod.Status.Phase == corev1.PodPending {
+	if podstate.Finished(pod) || pod.Status.Phase == corev1.PodPending {
 		return effect, nil
 	}
 	budget, err := budgetOf(ctx, cluster, pod)
-	if budget == nil || !podReady(pod) && mayEvictUnready(budget) {
+	if budget == nil || !podstate.Ready(pod) && mayEvictUnready(budget) {
 		return effect, err
 	}
 	effect.Updates = []Object{budget}
@@ -83,12 +81,6 @@ func spendBudget(budget *policyv1.PodDisruptionBudget, pod *corev1.Pod) error {
 	}
 	status.DisruptedPods[pod.Name] = now() // Or a controller that has yet to see the Pod go would count it again.
 	return nil
-}
-
-func podReady(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
 }
 
 func mayEvictUnready(budget *policyv1.PodDisruptionBudget) bool {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,6 +22,9 @@ func Failure(code int32, reason metav1.StatusReason, message string) *apierrors.
 	return &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: code, Reason: reason, Message: message}}
 }
 
+// timedOut is what Kubernetes says when etcd has no quorum. Programs look for it to decide on a retry.
+const timedOut = "etcdserver: request timed out: "
+
 // Status says what an error means to a client.
 func Status(err error) *metav1.Status {
 	var known apierrors.APIStatus
@@ -30,13 +34,14 @@ func Status(err error) *metav1.Status {
 		known = Failure(http.StatusGatewayTimeout, metav1.StatusReasonTimeout, err.Error())
 	case errors.Is(err, store.ErrNoQuorum), errors.Is(err, store.ErrBehind):
 		known = apierrors.NewServiceUnavailable(err.Error())
-	case errors.Is(err, store.ErrTooLarge):
-		known = apierrors.NewRequestEntityTooLargeError(err.Error())
 	case !errors.As(err, &known):
 		known = Failure(http.StatusInternalServerError, metav1.StatusReasonUnknown, err.Error())
 	}
 	status := known.Status()
 	status.TypeMeta, status.Status = StatusType, metav1.StatusFailure
+	if errors.Is(err, store.ErrNoQuorum) || errors.Is(err, store.ErrOutcomeUnknown) {
+		status.Message = timedOut + status.Message
+	}
 	if status.Code < 100 || status.Code > 599 { // A webhook may have chosen it.
 		status.Code = http.StatusInternalServerError
 	}
@@ -48,6 +53,9 @@ func Error(w http.ResponseWriter, r *http.Request, err error) {
 	status := Status(err)
 	if status.Details != nil && status.Details.RetryAfterSeconds > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(int(status.Details.RetryAfterSeconds)))
+	}
+	if table, _ := Negotiate(r, Offer{Shapes: []string{AsTable}}); table.As.Kind == AsTable { // A person is reading.
+		status.Message = strings.TrimPrefix(status.Message, timedOut)
 	}
 	format, err := Negotiate(r, Offer{})
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/minikubeapi/minikube-api/internal/broadcast"
 )
 
-// Each folder remembers this much of its past. A watcher that falls further behind must list again.
+// Each shard remembers this much of its past. A watcher that falls further behind must list again.
 const (
 	historyEvents = 10_000
 	historyBytes  = 16 << 20
@@ -29,7 +29,7 @@ type cache struct {
 	revision int64
 	loaded   int64 // the revision at which the copy was made; nothing is known of earlier ones
 	entries  *btree.BTree[item]
-	folders  map[string]*folder
+	shards   map[string]*shard
 	advanced broadcast.Signal
 	frozen   bool
 }
@@ -40,46 +40,46 @@ type item struct {
 	entry *Entry
 }
 
-// A folder is the keys under /registry/NAME/. Keeping histories apart means that a flood of Events
+// A shard is the keys under /registry/NAME/. Keeping histories apart means that a flood of Events
 // neither wakes the watchers of Pods nor pushes their history out.
-type folder struct {
-	history []Event // every change after the revision forgot
-	forgot  int64
-	bytes   int
-	changed broadcast.Signal
+type shard struct {
+	history   []Event // every change after the revision compacted
+	compacted int64
+	bytes     int
+	changed   broadcast.Signal
 }
 
 func newCache() *cache {
 	byKey := func(a, b item) bool { return a.key < b.key }
-	return &cache{entries: btree.New(32, byKey), folders: map[string]*folder{}}
+	return &cache{entries: btree.New(32, byKey), shards: map[string]*shard{}}
 }
 
-func folderName(key string) string {
+func shardName(key string) string {
 	name, _, _ := strings.Cut(strings.TrimPrefix(key, "/registry/"), "/")
 	return name
 }
 
-// folder finds or makes the folder of a key. The caller holds the write lock.
-func (c *cache) folder(key string) *folder {
-	name := folderName(key)
-	if c.folders[name] == nil {
-		c.folders[name] = &folder{forgot: c.loaded}
+// shard finds or makes the shard of a key. The caller holds the write lock.
+func (c *cache) shard(key string) *shard {
+	name := shardName(key)
+	if c.shards[name] == nil {
+		c.shards[name] = &shard{compacted: c.loaded}
 	}
-	return c.folders[name]
+	return c.shards[name]
 }
 
-// readFolder takes the read lock, which the caller releases, and returns the folder of a key.
-func (c *cache) readFolder(key string) *folder {
+// readShard takes the read lock, which the caller releases, and returns the shard of a key.
+func (c *cache) readShard(key string) *shard {
 	c.mu.RLock()
-	f := c.folders[folderName(key)]
-	if f == nil {
+	sh := c.shards[shardName(key)]
+	if sh == nil {
 		c.mu.RUnlock()
 		c.mu.Lock()
-		f = c.folder(key)
+		sh = c.shard(key)
 		c.mu.Unlock()
 		c.mu.RLock()
 	}
-	return f
+	return sh
 }
 
 // replace starts afresh from a full copy. What happened in between is unknown, so all history goes.
@@ -91,9 +91,9 @@ func (c *cache) replace(entries []*Entry, revision int64) {
 		c.entries.ReplaceOrInsert(item{entry.Key, entry})
 	}
 	c.revision, c.loaded = revision, revision
-	for _, f := range c.folders {
-		f.history, f.bytes, f.forgot = nil, 0, revision
-		f.changed.Notify()
+	for _, sh := range c.shards {
+		sh.history, sh.bytes, sh.compacted = nil, 0, revision
+		sh.changed.Notify()
 	}
 	c.advanced.Notify()
 }
@@ -118,29 +118,29 @@ func (c *cache) apply(events []Event, revision int64) bool {
 			last, _ := c.entries.ReplaceOrInsert(item{key, event.Entry})
 			event.Previous = last.entry
 		}
-		c.folder(key).remember(*event)
+		c.shard(key).remember(*event)
 	}
 	c.revision = revision
 	c.advanced.Notify()
 	return true
 }
 
-func (f *folder) remember(event Event) {
-	f.history = append(f.history, event)
-	f.bytes += len(event.Entry.Value)
-	for len(f.history) > historyEvents || f.bytes > historyBytes && len(f.history) > historyAlways {
-		oldest := f.history[0].Entry
-		f.history, f.bytes, f.forgot = f.history[1:], f.bytes-len(oldest.Value), oldest.Revision
+func (sh *shard) remember(event Event) {
+	sh.history = append(sh.history, event)
+	sh.bytes += len(event.Entry.Value)
+	for len(sh.history) > historyEvents || sh.bytes > historyBytes && len(sh.history) > historyAlways {
+		oldest := sh.history[0].Entry
+		sh.history, sh.bytes, sh.compacted = sh.history[1:], sh.bytes-len(oldest.Value), oldest.Revision
 	}
-	f.changed.Notify()
+	sh.changed.Notify()
 }
 
-// revision is that of the folder's last change, or a later one.
-func (f *folder) revision() int64 {
-	if len(f.history) == 0 {
-		return f.forgot
+// revision is that of the shard's last change, or a later one.
+func (sh *shard) revision() int64 {
+	if len(sh.history) == 0 {
+		return sh.compacted
 	}
-	return f.history[len(f.history)-1].Entry.Revision
+	return sh.history[len(sh.history)-1].Entry.Revision
 }
 
 // each visits the entries under a prefix in order of key. The caller holds a lock.

@@ -37,29 +37,29 @@ func (s *Store) Count(prefix string) (n int) {
 	return n
 }
 
-// LastChange returns a revision since which nothing has changed in the prefix's folder.
+// LastChange returns a revision since which nothing has changed in the prefix's shard.
 func (s *Store) LastChange(prefix string) int64 {
-	f := s.cache.readFolder(prefix)
+	sh := s.cache.readShard(prefix)
 	defer s.cache.mu.RUnlock()
-	return f.revision()
+	return sh.revision()
 }
 
-// Changed returns a channel that is closed at the next change in the prefix's folder.
+// Changed returns a channel that is closed at the next change in the prefix's shard.
 func (s *Store) Changed(prefix string) <-chan struct{} {
-	f := s.cache.readFolder(prefix)
+	sh := s.cache.readShard(prefix)
 	defer s.cache.mu.RUnlock()
-	return f.changed.Next()
+	return sh.changed.Next()
 }
 
-// Events returns the changes in the prefix's folder after a revision, and the revision to go on from.
+// Events returns the changes in the prefix's shard after a revision, and the revision to go on from.
 // Watchers share the one history and each keeps only its place in it, so a slow one holds nobody up:
 // it gets ErrCompacted once its place has been forgotten.
 func (s *Store) Events(prefix string, after int64) ([]Event, int64, error) {
-	f := s.cache.readFolder(prefix)
+	sh := s.cache.readShard(prefix)
 	defer s.cache.mu.RUnlock()
-	if after < f.forgot {
-		return nil, f.forgot, ErrCompacted
+	if after < sh.compacted {
+		return nil, sh.compacted, ErrCompacted
 	}
-	first := sort.Search(len(f.history), func(i int) bool { return f.history[i].Entry.Revision > after })
-	return f.history[first:], max(after, s.cache.revision), nil
+	first := sort.Search(len(sh.history), func(i int) bool { return sh.history[i].Entry.Revision > after })
+	return sh.history[first:], max(after, s.cache.revision), nil
 }

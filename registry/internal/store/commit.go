@@ -11,16 +11,6 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 )
 
-// maxOps stays under etcd's limit of 128 operations in a transaction.
-const maxOps = 120
-
-// Op changes one key, provided that nobody else has.
-type Op struct {
-	Key      string
-	Revision int64  // what the key's revision must be; 0 if it must be absent
-	Value    []byte // nil deletes the key
-}
-
 // Commit applies all of the operations or none, at most once, and returns their revision. If a key is
 // not as expected the error is a *Conflict. It gives the cache a moment to see the write, so that a
 // new role, namespace or CRD holds for the very next request.
@@ -58,31 +48,60 @@ func (s *Store) Seed(ctx context.Context, ops []Op) error {
 
 // commit sends the transaction until it is answered. Raft silently drops a proposal whose leader dies,
 // so silence tells nothing; the receipt makes it safe to send again.
-func (s *Store) commit(ctx context.Context, ops []Op) (revision int64, err error) {
-	receipt := s.receipts.take()
+//
+// A caller who hangs up cannot call back what was sent, so that is followed to its end, and the outcome is known.
+func (s *Store) commit(caller context.Context, ops []Op) (revision int64, err error) {
+	if err := caller.Err(); err != nil {
+		return 0, err
+	}
+	ctx, cancel := s.detach(caller)
+	defer cancel()
+	txn, receipt := newTransaction(ops), s.receipts.take()
 	defer s.receipts.put(receipt)
-	inDoubt := false
-	err = insist(ctx, attemptTime, func(ctx context.Context) (err error) {
-		revision, err = s.send(ctx, ops, receipt, inDoubt)
-		inDoubt = inDoubt || passing(err) && !neverProposed(err)
+	unanswered := false // a copy may be on its way
+	err = retry(ctx, attemptTime, func(ctx context.Context) (err error) {
+		revision, err = s.send(ctx, txn, receipt, unanswered)
+		unanswered = unanswered || transient(err) && !neverProposed(err)
+		if !unanswered && transient(err) && caller.Err() != nil {
+			cancel()
+		}
 		return err
 	})
 	switch {
-	case inDoubt && (errors.Is(err, ErrNoQuorum) || err != nil && ctx.Err() != nil):
+	case err == nil, errors.As(err, new(*Conflict)), errors.Is(translate(err), ErrTooLarge):
+		return revision, translate(err)
+	case unanswered && (errors.Is(err, ErrNoQuorum) || ctx.Err() != nil):
 		return 0, ErrOutcomeUnknown
+	case errors.Is(err, ErrNoQuorum), transient(err):
+		return 0, err
+	}
+	// An error need not mean that nothing happened. The write that fills the database is applied, and then refused.
+	switch signed, unread := s.checkReceipt(ctx, receipt); {
+	case signed:
+		return receipt.revision, nil
+	case unanswered, unread != nil:
+		return 0, fmt.Errorf("%w; then: %w", ErrOutcomeUnknown, err)
 	case errors.Is(err, rpctypes.ErrNoSpace):
 		return s.commitWhenFull(ctx, ops, err)
 	}
-	return revision, translate(err)
+	return 0, err
 }
 
-func (s *Store) send(ctx context.Context, ops []Op, receipt *receipt, inDoubt bool) (int64, error) {
+// detach returns a context that ends at the caller's deadline or when the store stops, and not when the caller cancels.
+func (s *Store) detach(caller context.Context) (context.Context, context.CancelFunc) {
+	if deadline, ok := caller.Deadline(); ok {
+		return context.WithDeadline(s.running, deadline)
+	}
+	return context.WithCancel(s.running)
+}
+
+func (s *Store) send(ctx context.Context, txn *transaction, receipt *receipt, unanswered bool) (int64, error) {
 	for {
-		guards, writes, reads := transaction(ops)
+		guards, writes, reads := txn.clauses()
 		// The receipt is written first, so that the cache knows whose the other keys are when it sees them.
 		writes = slices.Insert(writes, 0, receipt.sign())
-		reads = append(reads, clientv3.OpGet(receipt.key))
-		if inDoubt {
+		reads = slices.Insert(reads, 0, clientv3.OpGet(receipt.key))
+		if unanswered {
 			reads = append(reads, receipt.void())
 		}
 		answer, err := s.etcd.Txn(ctx).If(append(guards, receipt.guard())...).Then(writes...).Else(reads...).Commit()
@@ -93,14 +112,24 @@ func (s *Store) send(ctx context.Context, ops []Op, receipt *receipt, inDoubt bo
 			receipt.revision = answer.Header.Revision
 			return receipt.revision, nil
 		}
-		if receipt.signed(answer.Responses[len(ops)].GetResponseRange().Kvs) {
+		if receipt.signed(answer.Responses[0].GetResponseRange().Kvs) {
 			return receipt.revision, nil // The rival was our own earlier attempt.
 		}
-		if conflict := findConflict(ops, answer); conflict != nil {
+		if conflict := txn.conflict(answer); conflict != nil {
 			return 0, conflict
 		}
-		// Only the receipt was not as we thought, and now we know better.
+		// The caller's keys are as expected. Only our own guards were out of date, and now we know better.
 	}
+}
+
+// checkReceipt asks etcd whether the write was applied.
+func (s *Store) checkReceipt(ctx context.Context, receipt *receipt) (signed bool, err error) {
+	err = retry(ctx, attemptTime, func(ctx context.Context) error {
+		answer, err := s.etcd.Get(ctx, receipt.key)
+		signed = err == nil && receipt.signed(answer.Kvs)
+		return err
+	})
+	return signed, err
 }
 
 // commitWhenFull lets deletions through, without a receipt, since they are the way out of a full database.
@@ -108,46 +137,19 @@ func (s *Store) commitWhenFull(ctx context.Context, ops []Op, full error) (int64
 	if slices.ContainsFunc(ops, func(op Op) bool { return op.Value != nil }) {
 		return 0, fmt.Errorf("%w: delete objects, then compact, defragment and disarm the alarm with etcdctl", full)
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, quorumTimeout)
 	defer cancel()
-	guards, writes, reads := transaction(ops)
-	answer, err := s.etcd.Txn(ctx).If(guards...).Then(writes...).Else(reads...).Commit()
-	switch {
-	case err != nil:
-		return 0, ErrOutcomeUnknown
-	case !answer.Succeeded:
-		return 0, findConflict(ops, answer)
-	}
-	return answer.Header.Revision, nil
-}
-
-// transaction spells the operations as etcd's if, then and else.
-func transaction(ops []Op) (guards []clientv3.Cmp, writes, reads []clientv3.Op) {
-	guards = make([]clientv3.Cmp, 0, len(ops)+1)
-	writes, reads = make([]clientv3.Op, 0, len(ops)+1), make([]clientv3.Op, 0, len(ops)+1)
-	for _, op := range ops {
-		guards = append(guards, clientv3.Compare(clientv3.ModRevision(op.Key), "=", op.Revision))
-		reads = append(reads, clientv3.OpGet(op.Key))
-		if op.Value == nil {
-			writes = append(writes, clientv3.OpDelete(op.Key))
-		} else {
-			writes = append(writes, clientv3.OpPut(op.Key, string(op.Value)))
+	for txn := newTransaction(ops); ; {
+		guards, writes, reads := txn.clauses()
+		answer, err := s.etcd.Txn(ctx).If(guards...).Then(writes...).Else(reads...).Commit()
+		if err != nil {
+			return 0, fmt.Errorf("%w; then: %w", ErrOutcomeUnknown, err)
+		}
+		if answer.Succeeded {
+			return answer.Header.Revision, nil
+		}
+		if conflict := txn.conflict(answer); conflict != nil {
+			return 0, conflict
 		}
 	}
-	return guards, writes, reads
-}
-
-// findConflict returns the first key whose guard failed, or nil.
-func findConflict(ops []Op, answer *clientv3.TxnResponse) *Conflict {
-	for i, op := range ops {
-		conflict := &Conflict{Key: op.Key, Revision: answer.Header.Revision}
-		var found int64
-		if kvs := answer.Responses[i].GetResponseRange().Kvs; len(kvs) > 0 {
-			conflict.Current, found = entryOf(kvs[0]), kvs[0].ModRevision
-		}
-		if found != op.Revision {
-			return conflict
-		}
-	}
-	return nil
 }

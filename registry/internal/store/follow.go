@@ -13,13 +13,11 @@ import (
 	"google.golang.org/grpc/metadata"
 )
 
-// ClaimPrefix holds the keys that reserve something for an object and are no object themselves.
-const ClaimPrefix = "/minikube-api/claims/"
-
 const (
 	registryPrefix = "/registry/"
+	claimPrefix    = "/minikube-api/claims/" // keys that reserve something for an object, and are no objects themselves
 	loadPage       = 5000
-	watchLanes     = 5 // the most streams that can be left on hung members
+	watchStreams   = 5 // the most streams that can be left on hung members
 )
 
 func entryOf(kv *mvccpb.KeyValue) *Entry {
@@ -30,7 +28,7 @@ func entryOf(kv *mvccpb.KeyValue) *Entry {
 func (s *Store) load(ctx context.Context) error {
 	var entries []*Entry
 	var revision int64
-	for _, prefix := range []string{registryPrefix, ClaimPrefix} {
+	for _, prefix := range []string{registryPrefix, claimPrefix} {
 		for from := prefix; ; from = entries[len(entries)-1].Key + "\x00" {
 			page, err := s.Range(ctx, prefix, from, revision, loadPage)
 			if err != nil {
@@ -49,13 +47,13 @@ func (s *Store) load(ctx context.Context) error {
 // follow feeds the cache. Each watch starts right after the cache's revision, so whichever member
 // serves it, no change is missed or seen twice.
 func (s *Store) follow(ctx context.Context) {
-	for live, lane := true, 0; live; live, lane = pause(ctx, retryPause), (lane+1)%watchLanes {
+	for live, stream := true, 0; live; live, stream = pause(ctx, retryPause), (stream+1)%watchStreams {
 		if s.frozen() {
 			continue
 		}
 		// etcd's client keeps a stream that a hung member never answered, and would put the next watch on it
 		// too, unless their metadata differ.
-		if compacted := s.watch(metadata.AppendToOutgoingContext(ctx, "lane", strconv.Itoa(lane))); compacted {
+		if compacted := s.watch(metadata.AppendToOutgoingContext(ctx, "stream", strconv.Itoa(stream))); compacted {
 			_ = s.load(ctx) // If this fails, the next watch ends the same way and we try again.
 		}
 	}
@@ -82,7 +80,7 @@ func (s *Store) watch(ctx context.Context) (compacted bool) {
 		if !s.cache.apply(events, answer.Events[len(answer.Events)-1].Kv.ModRevision) {
 			break
 		}
-		s.narrate(ctx, events)
+		s.logEvents(ctx, events)
 	}
 	return false
 }
@@ -95,7 +93,7 @@ func (s *Store) events(changes []*clientv3.Event) []Event {
 		switch key := string(change.Kv.Key); {
 		case strings.HasPrefix(key, s.receipts.prefix):
 			signed = change.Kv.ModRevision
-		case strings.HasPrefix(key, registryPrefix), strings.HasPrefix(key, ClaimPrefix):
+		case strings.HasPrefix(key, registryPrefix), strings.HasPrefix(key, claimPrefix):
 			entry := &Entry{Key: key, Value: change.Kv.Value, Revision: change.Kv.ModRevision, Own: change.Kv.ModRevision == signed}
 			events = append(events, Event{Entry: entry, Deleted: change.Type == clientv3.EventTypeDelete})
 		}
@@ -103,7 +101,7 @@ func (s *Store) events(changes []*clientv3.Event) []Event {
 	return events
 }
 
-func (s *Store) narrate(ctx context.Context, events []Event) {
+func (s *Store) logEvents(ctx context.Context, events []Event) {
 	if !s.logger.Enabled(ctx, slog.LevelDebug) {
 		return
 	}

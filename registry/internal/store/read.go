@@ -50,7 +50,7 @@ func (s *Store) List(ctx context.Context, prefix string) (Page, error) {
 // were at a revision. Zero means no limit, and the current revision.
 func (s *Store) Range(ctx context.Context, prefix, from string, revision, limit int64) (Page, error) {
 	var answer *clientv3.GetResponse
-	err := insist(ctx, patience, func(ctx context.Context) (err error) {
+	err := retry(ctx, quorumTimeout, func(ctx context.Context) (err error) {
 		answer, err = s.etcd.Get(ctx, from, clientv3.WithRange(clientv3.GetPrefixRangeEnd(prefix)),
 			clientv3.WithRev(revision), clientv3.WithLimit(limit))
 		return err
@@ -82,7 +82,7 @@ func (s *Store) Sync(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.Await(ctx, revision, patience)
+	return s.Await(ctx, revision, quorumTimeout)
 }
 
 // Await waits up to limit for the cache to reach a revision.

@@ -35,7 +35,9 @@ type Store struct {
 	receipts receipts
 	rounds   rounds
 	logger   *slog.Logger
-	stopped  chan struct{}
+
+	running context.Context // ends when Run has returned
+	stop    context.CancelFunc
 
 	watching    chan struct{} // closed once the first watch is open
 	nowWatching func()
@@ -49,9 +51,9 @@ func Open(ctx context.Context, etcd *clientv3.Client, name string, logger *slog.
 		receipts: receipts{prefix: receiptPrefix + name + "/", run: rand.Text()[:8]},
 		rounds:   rounds{wanted: make(chan struct{}, 1)},
 		logger:   logger,
-		stopped:  make(chan struct{}),
 		watching: make(chan struct{}),
 	}
+	s.running, s.stop = context.WithCancel(context.Background())
 	s.nowWatching = sync.OnceFunc(func() { close(s.watching) })
 	if err := s.load(ctx); err != nil {
 		return nil, fmt.Errorf("reading etcd: %w", err)
@@ -61,7 +63,7 @@ func Open(ctx context.Context, etcd *clientv3.Client, name string, logger *slog.
 
 // Run keeps the cache current, and compacts etcd's history at the given interval, until ctx ends.
 func (s *Store) Run(ctx context.Context, compactEvery time.Duration) {
-	defer close(s.stopped)
+	defer s.stop()
 	var running sync.WaitGroup
 	running.Go(func() { s.follow(ctx) })
 	running.Go(func() { s.answerRounds(ctx) })
@@ -70,7 +72,7 @@ func (s *Store) Run(ctx context.Context, compactEvery time.Duration) {
 }
 
 // Stopped is closed when Run has returned.
-func (s *Store) Stopped() <-chan struct{} { return s.stopped }
+func (s *Store) Stopped() <-chan struct{} { return s.running.Done() }
 
 // Size returns the size of etcd's database file, in bytes.
 func (s *Store) Size(ctx context.Context) (size int64, err error) {
@@ -93,7 +95,7 @@ func (s *Store) Size(ctx context.Context) (size int64, err error) {
 // compact drops the history that is more than one interval old. Without it etcd would grow for ever.
 func (s *Store) compact(ctx context.Context, every time.Duration) {
 	for revision := s.Revision(); pause(ctx, every); revision = s.Revision() {
-		ctx, cancel := context.WithTimeout(ctx, patience)
+		ctx, cancel := context.WithTimeout(ctx, quorumTimeout)
 		// Another server may have got there first, and after any other failure the next turn makes up for it.
 		_, _ = s.etcd.Compact(ctx, revision)
 		cancel()

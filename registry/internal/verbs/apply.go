@@ -7,6 +7,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	kjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 
@@ -34,6 +35,8 @@ func (v *Verbs) apply(ctx context.Context, w *Write) (Result, error) {
 	})
 }
 
+func (w *Write) isApply() bool { return w.MediaType == string(types.ApplyYAMLPatchType) }
+
 // parseIntent reads the body without a Go type, which could not tell a field left out from one set to zero.
 func (w *Write) parseIntent(ctx context.Context) (*unstructured.Unstructured, error) {
 	body, duplicate := w.Body, error(nil)
@@ -45,15 +48,15 @@ func (w *Write) parseIntent(ctx context.Context) (*unstructured.Unstructured, er
 		_, duplicate = yaml.YAMLToJSONStrict(w.Body)
 	}
 	wanted := &unstructured.Unstructured{Object: map[string]any{}}
-	doubts, err := kjson.UnmarshalStrict(body, &wanted.Object)
+	strictErrors, err := kjson.UnmarshalStrict(body, &wanted.Object)
 	if err != nil {
 		return nil, apierrors.NewBadRequest("error decoding YAML: " + err.Error())
 	}
 	if duplicate != nil {
-		doubts = append(doubts, duplicate)
+		strictErrors = append(strictErrors, duplicate)
 	}
-	if len(doubts) > 0 {
-		if err := w.forgive(ctx, runtime.NewStrictDecodingError(doubts)); err != nil {
+	if len(strictErrors) > 0 {
+		if err := w.checkStrict(ctx, runtime.NewStrictDecodingError(strictErrors)); err != nil {
 			return nil, apierrors.NewBadRequest("error strict decoding YAML: " + err.Error())
 		}
 	}

@@ -24,7 +24,9 @@ type change struct {
 	remove  bool
 	with    []store.Op         // other keys that change in the same transaction
 	request *admission.Request // what quota is charged for, if anything
+	parents parents
 	dryRun  bool
+	applied bool // it is an apply, which is worth nothing without its managedFields
 }
 
 // A plan works out the change to make to the stored object, which is nil if there is none. It may be run many times.
@@ -82,16 +84,21 @@ func revisionOf(entry *store.Entry) int64 {
 // commit makes the change if the key still holds current, and otherwise returns a *store.Conflict.
 func (v *Verbs) commit(ctx context.Context, c *change, current *store.Entry) (result Result, err error) {
 	op := store.Op{Key: c.key(), Revision: revisionOf(current)}
+	result = Result{Object: c.Kind.Codec.Normalize(c.obj), Created: current == nil, Removed: c.remove}
 	if !c.remove {
-		if op.Value, err = encode(ctx, c.Kind, c.obj); err != nil {
+		if op.Value, err = encode(ctx, c.Kind, result.Object); err != nil {
 			return Result{}, err
 		}
 	}
-	result = Result{Object: c.obj, Created: current == nil, Removed: c.remove}
 	if current == nil || !bytes.Equal(op.Value, current.Value) {
-		if result.Revision, err = v.transact(ctx, c, op); err != nil {
-			return Result{}, err
-		}
+		result.Revision, err = v.transact(ctx, c, op)
+	}
+	if errors.Is(err, store.ErrTooLarge) && !c.applied && len(c.obj.GetManagedFields()) > 0 {
+		c.obj.SetManagedFields(nil) // The client did not ask for them, so they must not be why it is refused.
+		return v.commit(ctx, c, current)
+	}
+	if err != nil {
+		return Result{}, err
 	}
 	if result.Revision != 0 {
 		v.Definitions.AfterWrite(ctx, c.Kind)
@@ -106,23 +113,29 @@ func (v *Verbs) commit(ctx context.Context, c *change, current *store.Entry) (re
 	return result, nil
 }
 
-// transact sends the object, its claims and its quota charges to etcd as one.
+// transact sends the object, its claims, its quota charges and the guards on its parents to etcd as one.
 func (v *Verbs) transact(ctx context.Context, c *change, op store.Op) (int64, error) {
 	for {
+		guards, err := c.parents.guards(ctx, v.Store, c.Name)
+		if err != nil {
+			return 0, err
+		}
 		var charges []store.Op
 		if c.request != nil {
-			var err error
 			if charges, err = v.Admission.Charge(ctx, c.request); err != nil {
 				return 0, err
 			}
 		}
 		if c.dryRun {
-			return 0, v.rehearse(ctx, op)
+			return 0, v.commitDryRun(ctx, op)
 		}
-		revision, err := v.Store.Commit(ctx, slices.Concat([]store.Op{op}, c.with, charges)...)
+		revision, err := v.Store.Commit(ctx, slices.Concat([]store.Op{op}, c.with, charges, guards)...)
 		conflict, lost := errors.AsType[*store.Conflict](err)
 		if !lost || conflict.Key == op.Key {
 			return revision, err
+		}
+		if c.parents.refresh(conflict) {
+			continue
 		}
 		// The other keys were read from the cache, so another try is pointless until it has caught up.
 		if err := v.Store.Await(ctx, conflict.Revision, catchUpTime); err != nil {
@@ -134,8 +147,8 @@ func (v *Verbs) transact(ctx context.Context, c *change, op store.Op) (int64, er
 	}
 }
 
-// rehearse fails as the commit would, and writes nothing.
-func (v *Verbs) rehearse(ctx context.Context, op store.Op) error {
+// commitDryRun fails as the commit would, and writes nothing.
+func (v *Verbs) commitDryRun(ctx context.Context, op store.Op) error {
 	latest, err := v.Store.Get(ctx, op.Key)
 	if err == nil && revisionOf(latest) != op.Revision {
 		return &store.Conflict{Key: op.Key, Current: latest}

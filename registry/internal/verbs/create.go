@@ -54,8 +54,7 @@ func (v *Verbs) Create(ctx context.Context, w *Write) (Result, error) {
 // planCreate takes a new object through every stage but the commit.
 func (v *Verbs) planCreate(ctx context.Context, w *Write, obj kinds.Object) (*change, error) {
 	if w.Kind.Terminating {
-		return nil, apierrors.NewForbidden(w.Kind.GroupResource(), obj.GetName(),
-			errors.New("create not allowed while custom resource definition is terminating"))
+		return nil, apierrors.NewForbidden(w.Kind.GroupResource(), obj.GetName(), kinds.ErrDefinitionTerminating)
 	}
 	stamp(obj, "", metav1.Time{})
 	request := w.request(admissionv1.Create, obj, nil, w.Options, w.DryRun)
@@ -70,9 +69,10 @@ func (v *Verbs) planCreate(ctx context.Context, w *Write, obj kinds.Object) (*ch
 	stamp(obj, uuid.NewUUID(), now())
 	w.Kind.Prepare(ctx, obj, nil)
 
-	c := &change{Target: w.Target, obj: obj, dryRun: w.DryRun}
+	c := &change{Target: w.Target, obj: obj, dryRun: w.DryRun, applied: w.isApply()}
 	c.Name = obj.GetName()
 	c.request = c.Target.request(admissionv1.Create, obj, nil, w.Options, w.DryRun)
+	c.parents = v.parentsOf(c.request)
 	if c.with, err = v.allocate(w.Kind, obj, nil); err != nil {
 		return nil, err
 	}

@@ -38,7 +38,7 @@ func (v *Verbs) GetScale(ctx context.Context, t Target, resourceVersion string) 
 	if err != nil {
 		return nil, err
 	}
-	return t.show(item.Object())
+	return t.toView(item.Object())
 }
 
 func parseRevision(resourceVersion string) (int64, error) {

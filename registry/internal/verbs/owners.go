@@ -26,8 +26,9 @@ func (w *Write) trackOwners(obj, old kinds.Object) (kinds.Object, error) {
 	}
 	tracked, err := manager.Update(old, obj, w.Manager)
 	if err != nil {
-		// The object does not fit its schema, which validation will explain better.
-		obj.SetManagedFields(old.GetManagedFields())
+		// The object does not fit its schema, or that of an owner's version. The first is for validation to
+		// explain. For the second Kubernetes lets the write through, and forgets who owned what.
+		obj.SetManagedFields(nil)
 		return obj, nil
 	}
 	return tracked.(kinds.Object), nil

@@ -16,7 +16,7 @@ import (
 func (w *Write) parse(ctx context.Context) (kinds.Object, error) {
 	kind := w.View()
 	obj, err := kind.Codec.Parse(w.Body, w.MediaType)
-	if err := w.forgive(ctx, err); err != nil {
+	if err := w.checkStrict(ctx, err); err != nil {
 		if _, known := err.(apierrors.APIStatus); known {
 			return nil, err
 		}
@@ -26,15 +26,15 @@ func (w *Write) parse(ctx context.Context) (kinds.Object, error) {
 	return obj, w.placeInNamespace(obj)
 }
 
-// forgive drops an error about unknown or duplicate fields, with a warning for each, unless the client is strict.
-func (w *Write) forgive(ctx context.Context, err error) error {
+// checkStrict drops an error about unknown or duplicate fields, with a warning for each, unless the client is strict.
+func (w *Write) checkStrict(ctx context.Context, err error) error {
 	strict, ok := runtime.AsStrictDecodingError(err)
 	if !ok || w.FieldValidation == metav1.FieldValidationStrict {
 		return err
 	}
 	if w.FieldValidation != metav1.FieldValidationIgnore {
-		for _, doubt := range strict.Errors() {
-			warning.AddWarning(ctx, "", doubt.Error())
+		for _, problem := range strict.Errors() {
+			warning.AddWarning(ctx, "", problem.Error())
 		}
 	}
 	return nil

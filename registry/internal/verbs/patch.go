@@ -43,7 +43,7 @@ func (t Target) PatchTypes() []string {
 // A client-side kubectl apply ends here too. Its three-way merge is the client's work: kubectl compares the file,
 // the last applied file and the live object, and sends the outcome as an ordinary patch.
 func (v *Verbs) Patch(ctx context.Context, w *Write) (Result, error) {
-	if w.MediaType == string(types.ApplyYAMLPatchType) {
+	if w.isApply() {
 		return v.apply(ctx, w)
 	}
 	var form any = new(map[string]any)
@@ -65,7 +65,7 @@ func (v *Verbs) Patch(ctx context.Context, w *Write) (Result, error) {
 		} else if err == nil && len(duplicates) > 0 {
 			err = runtime.NewStrictDecodingError(duplicates)
 		}
-		if err := w.forgive(ctx, err); err != nil {
+		if err := w.checkStrict(ctx, err); err != nil {
 			return nil, apierrors.NewInvalid(schema.GroupKind{}, "", field.ErrorList{
 				field.Invalid(field.NewPath("patch"), string(w.Body), err.Error()),
 			})

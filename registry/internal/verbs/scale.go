@@ -11,8 +11,8 @@ import (
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
 
-// show returns a stored object as this URL presents it. A Scale is never stored: it is a view of one field.
-func (t Target) show(obj kinds.Object) (kinds.Object, error) {
+// toView returns a stored object as this URL presents it. A Scale is never stored: it is a view of one field.
+func (t Target) toView(obj kinds.Object) (kinds.Object, error) {
 	if t.Subresource != "scale" {
 		return obj, nil
 	}
@@ -28,17 +28,17 @@ func (t Target) show(obj kinds.Object) (kinds.Object, error) {
 	return scale, nil
 }
 
-// showWithOwners also gives a Scale the managedFields that a write must respect.
-func (t Target) showWithOwners(obj kinds.Object) (kinds.Object, error) {
-	shown, err := t.show(obj)
+// toViewWithOwners also gives a Scale the managedFields that a write must respect.
+func (t Target) toViewWithOwners(obj kinds.Object) (kinds.Object, error) {
+	shown, err := t.toView(obj)
 	if scale, ok := shown.(*autoscalingv1.Scale); ok {
 		scale.ManagedFields, err = t.replicaOwners(obj).ToSubresource()
 	}
 	return shown, err
 }
 
-// unshow returns the object to store, given what the client made of its view of old.
-func (t Target) unshow(ctx context.Context, shown, old kinds.Object) (kinds.Object, error) {
+// fromView returns the object to store, given what the client made of its view of old.
+func (t Target) fromView(ctx context.Context, shown, old kinds.Object) (kinds.Object, error) {
 	if t.Subresource != "scale" {
 		return shown, nil
 	}

@@ -47,14 +47,14 @@ func (v *Verbs) modify(ctx context.Context, w *Write, mayCreate bool, edit edit)
 		return nil, w.notFound()
 	})
 	if err == nil {
-		result.Object, err = w.show(result.Object)
+		result.Object, err = w.toView(result.Object)
 	}
 	return result, err
 }
 
 // planUpdate takes an edit through every stage but the commit.
 func (v *Verbs) planUpdate(ctx context.Context, w *Write, old kinds.Object, edit edit) (*change, error) {
-	shown, err := w.showWithOwners(old)
+	shown, err := w.toViewWithOwners(old)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func (v *Verbs) planUpdate(ctx context.Context, w *Write, old kinds.Object, edit
 	if obj, err = v.mutate(ctx, w.Target, request); err != nil {
 		return nil, err
 	}
-	if obj, err = w.unshow(ctx, obj, old); err != nil {
+	if obj, err = w.fromView(ctx, obj, old); err != nil {
 		return nil, err
 	}
 	if err := w.checkVersion(obj, old); err != nil {
@@ -76,7 +76,7 @@ func (v *Verbs) planUpdate(ctx context.Context, w *Write, old kinds.Object, edit
 	w.rules().Prepare(ctx, obj, old)
 	keepTimesIfUnchanged(obj, old)
 
-	c := &change{Target: w.Target, obj: obj, request: request, dryRun: w.DryRun}
+	c := &change{Target: w.Target, obj: obj, request: request, dryRun: w.DryRun, applied: w.isApply()}
 	if c.with, err = v.allocate(w.Kind, obj, old); err != nil {
 		return nil, err
 	}
