@@ -19,6 +19,9 @@
 // Validation sees one object and nothing else. It cannot tell whether an image or a ConfigMap
 // exists, which is why a Pod that names a missing one is accepted and then fails to start.
 //
+// A few kinds need more: a Service gets an address that no other has, and a Pod is bound, evicted
+// and given time to stop. lifecycle.go says how they ask for that.
+//
 // What Kubernetes answers to the samples in testdata is recorded there, and a test holds these rules to it.
 //
 // In Kubernetes this is pkg/apis/GROUP (defaults and validation), pkg/registry/GROUP (strategies) and

@@ -9,6 +9,8 @@
 // or else start again. So a patch never fails for a rival's write. An update that names the resourceVersion
 // it was based on does fail, with 409, since only its sender knows how to compute it again.
 //
+// No kind is named here. What is special to one comes through its [kinds.Kind].
+//
 // Its counterparts in Kubernetes are k8s.io/apiserver/pkg/endpoints/handlers and registry/generic/registry.
 //
 // Left out: the audit log, and the deletion of undecodable objects through the API.
