@@ -18,7 +18,7 @@ type sample struct {
 	Object object `json:"object"`
 	// Definition is the CustomResourceDefinition that the object needs.
 	Definition object `json:"definition,omitempty"`
-	// Settled is a path that the server fills in by itself, soon after the create. An update would race with that.
+	// Settled is a PATH=VALUE that the server fills in by itself, soon after the create. An update would race with that.
 	Settled string `json:"settled,omitempty"`
 	// Status is stored before the updates.
 	Status object `json:"status,omitempty"`

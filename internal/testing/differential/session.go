@@ -88,7 +88,8 @@ func (s *session) store(ctx context.Context) (answer, error) {
 	if s.Settled != "" {
 		err = poll(ctx, func() (bool, error) {
 			stored, err = s.must(ctx, request{method: http.MethodGet, path: item})
-			return valueAt(stored, s.Settled) != nil, err
+			path, value, _ := strings.Cut(s.Settled, "=")
+			return valueAt(stored, path) == value, err
 		})
 	}
 	if s.Status != nil && err == nil {

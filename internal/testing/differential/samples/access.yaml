@@ -114,7 +114,7 @@ object:
   metadata: {name: robots}
   spec: {type: Limited, limited: {nominalConcurrencyShares: 5, lendablePercent: 10, limitResponse: {type: Queue, queuing: {queues: 8, handSize: 2, queueLengthLimit: 5}}}}
 ---
-settled: status/conditions/0/type
+settled: status/conditions/0/type=Dangling
 object:
   apiVersion: flowcontrol.apiserver.k8s.io/v1
   kind: FlowSchema

@@ -1,4 +1,4 @@
-settled: status/conditions/1
+settled: status/conditions/1/status=True
 object:
   apiVersion: apiextensions.k8s.io/v1
   kind: CustomResourceDefinition
