@@ -19,35 +19,95 @@ linters:
         - name: superfluous-else
         - name: var-naming
     depguard:
+      # Each part may import only those of our packages that it lists. The command line may import any.
       rules:
-        parts-do-not-know-each-other:
-          files: ["**/registry/**", "**/reconcile/**", "**/internal/etcd/**", "**/internal/kubelet/**", "**/raftlab/**", "!$test"]
-          deny:
-            - {pkg: github.com/minikubeapi/minikube-api/sim, desc: sim wires the parts together}
-            - {pkg: github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host/control, desc: sim wires the parts together}
-            - {pkg: github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/trace, desc: parts narrate to a slog.Logger}
-        registry-stands-alone:
-          files: ["**/reconcile/**", "**/internal/etcd/**", "**/internal/kubelet/**", "**/raftlab/**", "!$test"]
-          deny:
-            - {pkg: github.com/minikubeapi/minikube-api/registry, desc: controllers and nodes are ordinary API clients}
-        reconcile-and-members-stand-alone:
-          files: ["**/registry/**", "**/internal/kubelet/**", "**/raftlab/**", "!**/apitest/**", "!$test"]
-          deny:
-            - {pkg: github.com/minikubeapi/minikube-api/reconcile, desc: sim wires the parts together}
-            - {pkg: github.com/minikubeapi/minikube-api/internal/etcd, desc: sim wires the parts together}
-        only-members-embeds-etcd:
-          files: ["!**/internal/etcd/**", "!$test"]
-          deny:
-            - {pkg: go.etcd.io/etcd/server/v3/embed, desc: only members runs etcd}
-        sim-stays-light:
-          files: ["**/sim/**", "**/cmd/minikube-api/internal/host/control/**", "**/cmd/minikube-api/internal/trace/**", "!$test"]
+        raftlab:
+          list-mode: lax
+          files: ["${base-path}/raftlab/**", "!$test"]
+          deny: &ours [{pkg: github.com/minikubeapi/minikube-api, desc: "this part does not list it; see docs/architecture.md"}]
+        registry:
+          list-mode: lax
+          files: ["${base-path}/registry/**", "!**/apitest/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/minikubeapi/minikube-api/registry
+            - github.com/minikubeapi/minikube-api/internal/audit
+            - github.com/minikubeapi/minikube-api/internal/broadcast
+            - github.com/minikubeapi/minikube-api/internal/kubeversion
+            - github.com/minikubeapi/minikube-api/internal/podstate
+            - github.com/minikubeapi/minikube-api/internal/quota
+            - github.com/minikubeapi/minikube-api/internal/tokens
+        reconcile:
+          list-mode: lax
+          files: ["${base-path}/reconcile/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/minikubeapi/minikube-api/reconcile
+            - github.com/minikubeapi/minikube-api/internal/broadcast
+            - github.com/minikubeapi/minikube-api/internal/kubeversion
+            - github.com/minikubeapi/minikube-api/internal/loop
+            - github.com/minikubeapi/minikube-api/internal/podstate
+            - github.com/minikubeapi/minikube-api/internal/quota
+            - github.com/minikubeapi/minikube-api/internal/tokens
+        etcd:
+          list-mode: lax
+          files: ["${base-path}/internal/etcd/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/minikubeapi/minikube-api/internal/broadcast
+            - github.com/minikubeapi/minikube-api/internal/etcd
+        kubelet:
+          list-mode: lax
+          files: ["${base-path}/internal/kubelet/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/minikubeapi/minikube-api/internal/broadcast
+            - github.com/minikubeapi/minikube-api/internal/kubelet
+            - github.com/minikubeapi/minikube-api/internal/kubeversion
+            - github.com/minikubeapi/minikube-api/internal/loop
+            - github.com/minikubeapi/minikube-api/internal/podstate
+            - github.com/minikubeapi/minikube-api/internal/terminal
+        shared:
+          list-mode: lax
+          files: ["${base-path}/internal/**", "!${base-path}/internal/{etcd,kubelet,parts,testing}/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/minikubeapi/minikube-api/internal/audit
+            - github.com/minikubeapi/minikube-api/internal/broadcast
+            - github.com/minikubeapi/minikube-api/internal/loop
+            - github.com/minikubeapi/minikube-api/internal/podstate
+        parts:
+          list-mode: lax
+          files: ["${base-path}/internal/parts/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/minikubeapi/minikube-api/internal/apifault
+            - github.com/minikubeapi/minikube-api/internal/etcd
+        sim:
+          list-mode: lax
+          files: ["${base-path}/sim/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/minikubeapi/minikube-api/sim
+            - github.com/minikubeapi/minikube-api/registry
+            - github.com/minikubeapi/minikube-api/reconcile
+            - github.com/minikubeapi/minikube-api/internal/apifault
+            - github.com/minikubeapi/minikube-api/internal/etcd
+            - github.com/minikubeapi/minikube-api/internal/kubelet
+            - github.com/minikubeapi/minikube-api/internal/loop
+            - github.com/minikubeapi/minikube-api/internal/managers
+            - github.com/minikubeapi/minikube-api/internal/manifest
+            - github.com/minikubeapi/minikube-api/internal/parts
+            - github.com/minikubeapi/minikube-api/internal/serving
+            - github.com/minikubeapi/minikube-api/internal/terminal
+        only-etcd-embeds-etcd:
+          files: ["!${base-path}/internal/etcd/**", "!$test"]
+          deny: [{pkg: go.etcd.io/etcd/server/v3/etcdserver, desc: only internal/etcd runs etcd}]
+        the-library-stays-light:
+          files: ["!${base-path}/cmd/**", "!$test"]
           deny:
             - {pkg: k8s.io/kubectl, desc: importing sim must not link kubectl}
             - {pkg: go.etcd.io/etcd/etcdctl, desc: importing sim must not link etcdctl}
-            - {pkg: github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/lesson, desc: imports run from lesson to sim}
-            - {pkg: github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/chaos, desc: imports run from chaos to sim}
-            - {pkg: github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/dashboard, desc: imports run from dashboard to sim}
-            - {pkg: github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/envtest, desc: imports run from dropin to sim}
 formatters:
   enable: [gofmt]
 issues:
