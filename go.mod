@@ -182,5 +182,3 @@ require (
 	sigs.k8s.io/kustomize/kyaml v0.21.1 // indirect
 	sigs.k8s.io/randfill v1.0.0 // indirect
 )
-
-tool k8s.io/kube-openapi/cmd/openapi-gen

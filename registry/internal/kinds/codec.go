@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -36,9 +37,15 @@ func (v version) New() Object {
 	return obj
 }
 
-func (v version) Default(obj Object) {
+func (v version) Default(obj Object) { v.conform(obj) }
+
+// conform applies the defaults. It also drops the fields that came after the release that we answer as, and
+// returns their paths.
+func (v version) conform(obj Object) []string {
 	obj.GetObjectKind().SetGroupVersionKind(v.gvk)
+	dropped := sweep(obj, conform)
 	v.setDefaults(obj)
+	return dropped
 }
 
 // model names the type's OpenAPI definition.
@@ -77,7 +84,11 @@ func (c *typedCodec) Parse(body []byte, mediaType string) (Object, error) {
 	if err := cmp.Or(c.checkKind(obj), err); err != nil {
 		return nil, err
 	}
-	c.Default(obj)
+	for _, path := range c.conform(obj) {
+		if mediaType != runtime.ContentTypeProtobuf { // Protobuf skips an unknown field in silence.
+			doubts = append(doubts, fmt.Errorf("unknown field %q", strings.TrimPrefix(path, ".")))
+		}
+	}
 	if len(doubts) > 0 {
 		return obj, runtime.NewStrictDecodingError(doubts)
 	}

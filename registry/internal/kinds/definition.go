@@ -39,6 +39,7 @@ type Definition[T Object] struct {
 	// PlainFinalizers allows a finalizer whose name has no domain.
 	PlainFinalizers bool
 	// Validate checks every write. ValidateCreate also checks a new object, and ValidateUpdate a change.
+	// An update is forgiven what Validate finds in the stored object too, and nothing that ValidateUpdate finds.
 	Validate       func(at place, obj T)
 	ValidateCreate func(at place, obj T)
 	ValidateUpdate func(at place, obj, old T)
@@ -103,12 +104,9 @@ func (d Definition[T]) Kind() *Kind {
 		k.Fields = func(obj Object) fields.Set { return d.Fields(convert(obj, d.Version).(T)) }
 	}
 
-	definitions := builtinSchemas
-	if d.Schemas != nil {
-		definitions = loadSchemas(d.Schemas)
-	}
+	definitions, merged := schemasFor(codec, d.Schemas)
 	k.OpenAPI = sync.OnceValues(func() (*spec3.OpenAPI, error) { return openAPI(k, codec.model(), definitions()) })
-	owners := newOwnership(codec, definitions)
+	owners := newOwnership(codec, merged)
 
 	k.Rules = Rules{Prepare: d.prepare, Validate: d.validate, FieldManager: owners.manager("")}
 	if d.Status != nil {
@@ -127,6 +125,7 @@ func (d *Definition[T]) prepare(_ context.Context, obj, old Object) {
 	} else if d.Status != nil && !d.CreateWithStatus {
 		structField(obj, "Status").SetZero()
 	}
+	dropClosed(obj, old)
 	if d.Prepare != nil {
 		before, _ := old.(T)
 		d.Prepare(obj.(T), before)
@@ -149,9 +148,10 @@ func (d *Definition[T]) countGeneration(obj, old Object) {
 
 func (d *Definition[T]) validate(ctx context.Context, obj, old Object) field.ErrorList {
 	at := newPlace()
-	d.validateMetadata(at.child("metadata"), obj, old)
-	if d.Validate != nil {
-		d.Validate(at, obj.(T))
+	d.validateState(at, obj)
+	if old != nil {
+		at.add(apivalidation.ValidateObjectMetaAccessorUpdate(obj, old, field.NewPath("metadata")))
+		at.ratchet(func(at place) { d.revalidate(at, old) })
 	}
 	if d.ValidateCreate != nil && old == nil {
 		d.ValidateCreate(at, obj.(T))
@@ -162,18 +162,25 @@ func (d *Definition[T]) validate(ctx context.Context, obj, old Object) field.Err
 	return at.finish(ctx)
 }
 
-func (d *Definition[T]) validateMetadata(at place, obj, old Object) {
+// validateState checks what must hold of an object, however it came to be.
+func (d *Definition[T]) validateState(at place, obj Object) {
 	name := d.Name
 	if name == nil {
 		name = apivalidation.NameIsDNSSubdomain
 	}
-	at.add(apivalidation.ValidateObjectMetaAccessor(obj, !d.ClusterWide, name, at.path))
+	at.add(apivalidation.ValidateObjectMetaAccessor(obj, !d.ClusterWide, name, field.NewPath("metadata")))
 	if !d.PlainFinalizers {
-		at.child("finalizers").all(obj.GetFinalizers(), finalizerName)
+		at.child("metadata", "finalizers").all(obj.GetFinalizers(), finalizerName)
 	}
-	if old != nil {
-		at.add(apivalidation.ValidateObjectMetaAccessorUpdate(obj, old, at.path))
+	if d.Validate != nil {
+		d.Validate(at, obj.(T))
 	}
+}
+
+// revalidate finds the faults of a stored object. The check of an update's metadata repeats some, so it does too.
+func (d *Definition[T]) revalidate(at place, stored Object) {
+	d.validateState(at, stored)
+	at.add(apivalidation.ValidateObjectMetaAccessorUpdate(stored, stored, field.NewPath("metadata")))
 }
 
 // statusPart is the kind's Status with what all status subresources have in common.
@@ -193,6 +200,7 @@ func (d *Definition[T]) partRules(name string, part Part[T], owners *ownership) 
 	return Rules{
 		Prepare: func(_ context.Context, obj, old Object) {
 			part.Prepare(obj.(T), old.(T))
+			dropClosed(obj, old)
 			if name == "status" {
 				obj.SetGeneration(old.GetGeneration())
 			} else {
@@ -205,6 +213,12 @@ func (d *Definition[T]) partRules(name string, part Part[T], owners *ownership) 
 			if part.Validate != nil {
 				part.Validate(at, obj.(T), old.(T))
 			}
+			at.ratchet(func(at place) {
+				d.revalidate(at, old)
+				if name == "status" && part.Validate != nil { // No status is refused for staying as it is.
+					part.Validate(at, old.(T), old.(T))
+				}
+			})
 			return at.finish(ctx)
 		},
 		FieldManager: owners.manager(name, part.Ignores...),

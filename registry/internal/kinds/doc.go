@@ -22,11 +22,14 @@
 // A few kinds need more: a Service gets an address that no other has, and a Pod is bound, evicted
 // and given time to stop. lifecycle.go says how they ask for that.
 //
+// The simple rules, of one field and a bound, are rows in package schemas, which also says which fields
+// there are. shape.go joins them to the Go types. An update is forgiven the faults that the stored object has.
+//
 // What Kubernetes answers to the samples in testdata is recorded there, and a test holds these rules to it.
 //
 // In Kubernetes this is pkg/apis/GROUP (defaults and validation), pkg/registry/GROUP (strategies) and
 // pkg/printers (columns).
 //
-// Left out: internal versions, since only Events and autoscalers are served in two; feature gates;
-// and the finer rules of kinds and fields that only drivers write, which docs/differences.md lists.
+// Left out: internal versions, since only Events and autoscalers are served in two; opening a
+// feature gate; and the finer rules of kinds and fields that only drivers write, which docs/differences.md lists.
 package kinds

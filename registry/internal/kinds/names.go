@@ -86,3 +86,28 @@ func urlPattern(p string) []string {
 	}
 	return nil
 }
+
+// formNamed returns the form that a row in schemas/rules means by format=NAME.
+func formNamed(name string) form {
+	switch name {
+	case "dnsLabel":
+		return dnsLabel
+	case "dnsSubdomain":
+		return dnsSubdomain
+	case "labelKey":
+		return labelKey
+	case "labelValue":
+		return labelValue
+	case "dataKey":
+		return dataKey
+	case "pathSegment":
+		return pathSegment
+	case "descendingPath":
+		return descendingPath
+	case "innerPath":
+		return innerPath
+	case "projectedPath":
+		return projectedPath
+	}
+	panic("there is no format called " + name)
+}

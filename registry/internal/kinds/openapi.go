@@ -1,32 +1,16 @@
 package kinds
 
 import (
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
-	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/kube-openapi/pkg/builder3"
-	"k8s.io/kube-openapi/pkg/common"
 	"k8s.io/kube-openapi/pkg/spec3"
 	"k8s.io/kube-openapi/pkg/validation/spec"
-
-	"github.com/minikubeapi/minikube-api/registry/internal/kinds/schemas"
 )
-
-// definitions are the schemas of Go types, by model name, such as io.k8s.api.core.v1.Pod.
-type definitions map[string]common.OpenAPIDefinition
-
-var builtinSchemas = loadSchemas(schemas.GetOpenAPIDefinitions)
-
-func loadSchemas(get common.GetOpenAPIDefinitions) func() definitions {
-	return sync.OnceValue(func() definitions { return get(reference) })
-}
 
 func reference(model string) spec.Ref { return spec.MustCreateRef("#/components/schemas/" + model) }
 
@@ -34,33 +18,6 @@ const kindExtension = "x-kubernetes-group-version-kind"
 
 func describeKind(gvk schema.GroupVersionKind) map[string]any {
 	return map[string]any{"group": gvk.Group, "version": gvk.Version, "kind": gvk.Kind}
-}
-
-// reachableFrom returns the schemas of the models, each marked with its kind, and of all that they refer to.
-func (d definitions) reachableFrom(models map[string]schema.GroupVersionKind) (map[string]*spec.Schema, error) {
-	return builder3.BuildOpenAPIDefinitionsForResources(&common.OpenAPIV3Config{
-		Definitions: d.borrow(definitions{}, slices.Collect(maps.Keys(models))),
-		GetDefinitionName: func(model string) (string, spec.Extensions) {
-			if gvk := models[model]; !gvk.Empty() {
-				return model, spec.Extensions{kindExtension: []any{describeKind(gvk)}}
-			}
-			return model, nil
-		},
-	}, slices.Collect(maps.Keys(models))...)
-}
-
-// borrow copies the models, and all that they refer to, into own. The builder writes to the extensions of what it
-// is given, and the originals are shared by every cluster in the process.
-func (d definitions) borrow(own definitions, models []string) definitions {
-	for _, model := range models {
-		_, copied := own[model]
-		if definition, known := d[model]; known && !copied {
-			definition.Schema.Extensions = maps.Clone(definition.Schema.Extensions)
-			own[model] = definition
-			d.borrow(own, definition.Dependencies)
-		}
-	}
-	return own
 }
 
 // openAPI describes the kind's own routes. From these kubectl finds the schema to explain, and learns

@@ -20,7 +20,9 @@ var scaleKind = sync.OnceValue(func() *Kind {
 		Name:     anyPathSegment,
 		Validate: func(at place, s *autoscalingv1.Scale) { notNegative(at.child("spec", "replicas"), &s.Spec.Replicas) },
 	}.Kind()
-	kind.FieldManager = newOwnership(kind.Codec.(*typedCodec), builtinSchemas).manager("scale", "status")
+	codec := kind.Codec.(*typedCodec)
+	_, merged := schemasFor(codec, nil)
+	kind.FieldManager = newOwnership(codec, merged).manager("scale", "status")
 	return kind
 })
 
