@@ -47,10 +47,8 @@ func readFiles(m *member) *memberFiles {
 	switch {
 	case logErr != nil:
 		files.damage = damaged(logDir, logErr)
-	case dbErr != nil && files.log.snapshot == 0:
-		files.damage = fmt.Errorf("%w (delete it, and it is built again from the log)", damaged(dbPath, dbErr))
 	case dbErr != nil:
-		files.damage = damaged(dbPath, dbErr)
+		files.damage = files.databaseDamaged(dbErr)
 	default:
 		files.damage = files.mismatch()
 	}
@@ -76,6 +74,13 @@ func (f *memberFiles) mismatch() error {
 		return damaged(received, err)
 	}
 	return nil
+}
+
+func (f *memberFiles) databaseDamaged(cause error) error {
+	if f.log != nil && f.log.snapshot == 0 {
+		cause = fmt.Errorf("%w (delete it, and the cluster's next start builds it again from the log)", cause)
+	}
+	return damaged(databasePath(f.member.dir), cause)
 }
 
 func (f *memberFiles) logEndsEarly() error {
@@ -129,7 +134,7 @@ func compareDatabases(all []*memberFiles) {
 	for f, others := range opponents {
 		if i := slices.IndexFunc(others, func(other *memberFiles) bool { return len(opponents[other]) <= len(others) }); i >= 0 {
 			f.db = nil
-			f.outvote(damaged(databasePath(f.member.dir), fmt.Errorf("its keys differ from those of %s", others[i].member.name)))
+			f.outvote(f.databaseDamaged(fmt.Errorf("its keys differ from those of %s", others[i].member.name)))
 		}
 	}
 }

@@ -2,6 +2,7 @@ package etcd_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -65,19 +66,30 @@ func overwrite(data []byte, from, to int, with byte) []byte {
 	return data
 }
 
+// lengthenPages has each page claim the next one too. Every key can still be read.
+func lengthenPages(data []byte) []byte {
+	for id, size := 2, os.Getpagesize(); (id+1)*size <= len(data); id++ {
+		if header := data[id*size:]; binary.NativeEndian.Uint64(header) == uint64(id) {
+			binary.NativeEndian.PutUint32(header[12:], binary.NativeEndian.Uint32(header[12:])+1)
+		}
+	}
+	return data
+}
+
 var harms = map[string]harm{
-	"no directory":       {"", nil, "its data is gone"},
-	"no log":             {logFile, nil, "its data is gone"},
-	"empty log":          {logFile, func([]byte) []byte { return nil }, "holds no records"},
-	"log of zeros":       {logFile, func(d []byte) []byte { return make([]byte, len(d)) }, "holds no records"},
-	"log cut":            {logFile, func(d []byte) []byte { return d[:middle(d)] }, "is cut short"},
-	"log cut at record":  {logFile, func(d []byte) []byte { return d[:16] }, "its beginning is missing"},
-	"log ends in zeros":  {logFile, func(d []byte) []byte { return overwrite(d, middle(d), len(d), 0) }, "and the database has applied entry"},
-	"log garbled":        {logFile, func(d []byte) []byte { return overwrite(d, middle(d), middle(d)+1, 'x') }, "is garbled"},
-	"database cut":       {databaseFile, func(d []byte) []byte { return d[:3*os.Getpagesize()] }, "it is cut short"},
-	"database of zeros":  {databaseFile, func(d []byte) []byte { return make([]byte, len(d)) }, "invalid database"},
-	"database's pages":   {databaseFile, func(d []byte) []byte { return overwrite(d, 2*os.Getpagesize(), len(d), 0xAB) }, "db is damaged"},
-	"database's members": {databaseFile, func(d []byte) []byte { return bytes.ReplaceAll(d, []byte(`"peerURLs"`), []byte(`?peerURLs"`)) }, `"members" is garbled`},
+	"no directory":             {"", nil, "its data is gone"},
+	"no log":                   {logFile, nil, "its data is gone"},
+	"empty log":                {logFile, func([]byte) []byte { return nil }, "holds no records"},
+	"log of zeros":             {logFile, func(d []byte) []byte { return make([]byte, len(d)) }, "holds no records"},
+	"log cut":                  {logFile, func(d []byte) []byte { return d[:middle(d)] }, "is cut short"},
+	"log cut at record":        {logFile, func(d []byte) []byte { return d[:16] }, "its beginning is missing"},
+	"log ends in zeros":        {logFile, func(d []byte) []byte { return overwrite(d, middle(d), len(d), 0) }, "and the database has applied entry"},
+	"log garbled":              {logFile, func(d []byte) []byte { return overwrite(d, middle(d), middle(d)+1, 'x') }, "is garbled"},
+	"database cut":             {databaseFile, func(d []byte) []byte { return d[:3*os.Getpagesize()] }, "it is cut short"},
+	"database of zeros":        {databaseFile, func(d []byte) []byte { return make([]byte, len(d)) }, "invalid database"},
+	"database's pages":         {databaseFile, func(d []byte) []byte { return overwrite(d, 2*os.Getpagesize(), len(d), 0xAB) }, "db is damaged: its page"},
+	"database's pages overlap": {databaseFile, lengthenPages, "db is damaged: its page"},
+	"database's members":       {databaseFile, func(d []byte) []byte { return bytes.ReplaceAll(d, []byte(`"peerURLs"`), []byte(`?peerURLs"`)) }, `"members" is garbled`},
 }
 
 // wantLeftOut checks that a cluster runs without etcd-2, says why, and is whole once that is replaced.
@@ -139,7 +151,7 @@ func TestDamageToEveryMember(t *testing.T) {
 				}
 				config = etcd.Config{Restore: advice[1], Members: 1}
 			case databaseFile:
-				wantError(t, err, "delete it, and it is built again")
+				wantError(t, err, "delete it, and the cluster's next start builds it again")
 				harm.edit = nil
 				harm.do(t, config.DataDir, "etcd-1", "etcd-2", "etcd-3")
 			default:

@@ -60,15 +60,8 @@ func readDatabase(path string) (*database, error) {
 }
 
 func (db *database) read(tx *bbolt.Tx) error {
-	info, err := os.Stat(tx.DB().Path())
-	if err != nil {
+	if err := checkPages(tx); err != nil {
 		return err
-	}
-	if info.Size() < tx.Size() {
-		return fmt.Errorf("it is cut short, to %d of %d bytes", info.Size(), tx.Size())
-	}
-	if stats := tx.Cursor().Bucket().Stats(); int64(stats.BranchAlloc+stats.LeafAlloc) > tx.Size() {
-		return errors.New("its pages overlap")
 	}
 	if err := tx.ForEach(db.readBucket); err != nil {
 		return err
@@ -89,7 +82,7 @@ func (db *database) readBucket(name []byte, bucket *bbolt.Bucket) error {
 	}
 	var previous []byte
 	return bucket.ForEach(func(key, value []byte) error {
-		// The search for a key goes through the pages above it, which the walk does not look into.
+		// The keys are in order, and a search finds each.
 		sound := int64(len(key)+len(value)) < bucket.Tx().Size() && bytes.Compare(previous, key) < 0 && bucket.Get(key) != nil
 		if previous = key; !sound || db.readRecord(name, key, value) != nil {
 			return fmt.Errorf("its bucket %q is garbled", name)
