@@ -14,10 +14,10 @@ import (
 
 func TestWithoutQuorum(t *testing.T) {
 	t.Parallel()
-	etcd := etcdtest.New(t, 3)
-	s := apitest.New(t, registry.Config{Etcd: etcd.Client()})
+	members := etcdtest.New(t, 3)
+	s := apitest.New(t, registry.Config{Etcd: members.Client()})
 	play(t, s, step{"POST", configMaps, "", named("before"), 201, ""})
-	if _, err := etcd.Kill(t.Context(), "leader,follower"); err != nil {
+	if _, err := members.Kill(t.Context(), "leader,follower"); err != nil {
 		t.Fatal(err)
 	}
 	var clients sync.WaitGroup
@@ -39,10 +39,10 @@ func TestWithoutQuorum(t *testing.T) {
 		})
 	}
 	clients.Wait()
-	if _, err := etcd.Start(t.Context(), "all"); err != nil {
+	if _, err := members.Start(t.Context(), "all"); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := etcd.AwaitLeader(t.Context()); err != nil {
+	if _, err := members.AwaitLeader(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	play(t, s, step{"POST", configMaps, "", named("during"), 201, ""}, step{"GET", "/readyz", "", "", 200, "ok"})
@@ -51,9 +51,9 @@ func TestWithoutQuorum(t *testing.T) {
 func TestAWriteInDoubtSaysSo(t *testing.T) {
 	t.Parallel()
 	// The leader takes the write because it has yet to notice that it is alone.
-	etcd := etcdtest.Start(t, etcd.Config{Members: 3, Election: 3 * time.Second})
-	s := apitest.New(t, registry.Config{Etcd: etcd.Client()})
-	if _, err := etcd.Kill(t.Context(), "follower,follower"); err != nil {
+	members := etcdtest.Start(t, etcd.Config{Members: 3, Election: 3 * time.Second})
+	s := apitest.New(t, registry.Config{Etcd: members.Client()})
+	if _, err := members.Kill(t.Context(), "follower,follower"); err != nil {
 		t.Fatal(err)
 	}
 	if got := play(t, s, step{"POST", configMaps, "", named("a"), 504, "outcome is unknown"}); got.Header.Get("Retry-After") != "" {

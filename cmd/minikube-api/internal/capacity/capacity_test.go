@@ -28,7 +28,7 @@ func must[T any](value T, err error) func(*testing.T) T {
 
 func TestEveryValueIsCountedOnce(t *testing.T) {
 	t.Parallel()
-	etcd := etcdtest.New(t, 1).Client()
+	client := etcdtest.New(t, 1).Client()
 	const (
 		owners     = `[{"manager":"a"}]`
 		note       = `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"managedFields":` + owners + `}}`
@@ -42,7 +42,7 @@ func TestEveryValueIsCountedOnce(t *testing.T) {
 		for i := range 100 {
 			puts = append(puts, clientv3.OpPut(fmt.Sprint("/registry/configmaps/default/", batch*100+i), note))
 		}
-		must(etcd.Txn(t.Context()).Then(puts...).Commit())(t)
+		must(client.Txn(t.Context()).Then(puts...).Commit())(t)
 	}
 	owner := metav1.ManagedFieldsEntry{Manager: "kubelet"}
 	var pod bytes.Buffer
@@ -56,10 +56,10 @@ func TestEveryValueIsCountedOnce(t *testing.T) {
 		"/registry/example.com/widgets/c": fmt.Sprintf(widget, 2), "/registry/pods/default/web": pod.String(),
 		"/registry/pods/default/broken": "junk", "/elsewhere": note,
 	} {
-		must(etcd.Put(t.Context(), key, value))(t)
+		must(client.Put(t.Context(), key, value))(t)
 	}
 
-	got := must(Measure(t.Context(), etcd, ""))(t)
+	got := must(Measure(t.Context(), client, ""))(t)
 	got.Etcd.SizeBytes, got.Etcd.ReclaimableBytes = 0, 0
 	each := len(fmt.Sprintf(widget, 1))
 	want := Report{
@@ -80,28 +80,28 @@ func TestEveryValueIsCountedOnce(t *testing.T) {
 
 func TestADatabaseFillsAndEmpties(t *testing.T) {
 	t.Parallel()
-	etcd := etcdtest.Start(t, etcd.Config{Members: 1, QuotaBytes: 4 << 20}).Client()
+	client := etcdtest.Start(t, etcd.Config{Members: 1, QuotaBytes: 4 << 20}).Client()
 	// A compaction that is waited for also writes out etcd's batch, so that the sizes are current.
 	compact := func(revision int64) Report {
-		must(etcd.Compact(t.Context(), revision, clientv3.WithCompactPhysical()))(t)
-		return must(Measure(t.Context(), etcd, ""))(t)
+		must(client.Compact(t.Context(), revision, clientv3.WithCompactPhysical()))(t)
+		return must(Measure(t.Context(), client, ""))(t)
 	}
 	for i, full := 0, false; !full; i++ {
-		report := compact(must(etcd.Put(t.Context(), fmt.Sprint("/filler/", i), strings.Repeat("x", 100<<10)))(t).Header.Revision)
+		report := compact(must(client.Put(t.Context(), fmt.Sprint("/filler/", i), strings.Repeat("x", 100<<10)))(t).Header.Revision)
 		if full = report.Etcd.SizeBytes*5 >= report.Etcd.QuotaBytes*4; full != (len(report.Warnings) == 1) {
 			t.Fatalf("%+v has the warnings %q", report.Etcd, report.Warnings)
 		}
 	}
-	must(etcd.Delete(t.Context(), "/filler/", clientv3.WithPrefix()))(t)
+	must(client.Delete(t.Context(), "/filler/", clientv3.WithPrefix()))(t)
 	var report Report
 	for range 3 { // Pages are free only once no transaction can still see them.
-		report = compact(must(etcd.Put(t.Context(), "/tick", ""))(t).Header.Revision)
+		report = compact(must(client.Put(t.Context(), "/tick", ""))(t).Header.Revision)
 	}
 	if report.Etcd.ReclaimableBytes < 2<<20 || len(report.Warnings) != 1 {
 		t.Errorf("after deleting: %+v, %q; want most of it reclaimable, and still a warning", report.Etcd, report.Warnings)
 	}
-	must(etcd.Defragment(t.Context(), ""))(t)
-	if report = must(Measure(t.Context(), etcd, ""))(t); len(report.Warnings) > 0 {
+	must(client.Defragment(t.Context(), ""))(t)
+	if report = must(Measure(t.Context(), client, ""))(t); len(report.Warnings) > 0 {
 		t.Errorf("after defragmenting: %q", report.Warnings)
 	}
 }
