@@ -8,11 +8,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/minikubeapi/minikube-api/internal/etcd"
+	"github.com/minikubeapi/minikube-api/internal/testing/etcdtest"
 )
 
 const (
@@ -206,4 +208,35 @@ func TestATornWriteIsNoDamage(t *testing.T) {
 		c.Close()
 		tear.do(t, config.DataDir, "etcd-1")
 	}
+}
+
+// Past 10,000 entries a member drops the start of its log, and one that was down is sent a whole database.
+func TestALongHistoryIsNoDamage(t *testing.T) {
+	t.Parallel()
+	config := etcd.Config{DataDir: t.TempDir(), NoSync: true}
+	c := etcdtest.Start(t, config)
+	absent := must(t)(c.Kill(t.Context(), etcd.Follower))
+	var writers sync.WaitGroup
+	for writer := range 50 {
+		writers.Go(func() {
+			for written := 0; written < 202 && t.Context().Err() == nil; {
+				if _, err := tryPut(t.Context(), c, fmt.Sprint(writer), strings.Repeat("x", 500)); err == nil {
+					written++
+				}
+			}
+		})
+	}
+	writers.Wait()
+	if _, err := c.Client().Compact(t.Context(), put(t, c, "last", "value")); err != nil {
+		t.Fatal(err)
+	}
+	must(t)(c.Start(t.Context(), absent))
+	awaitStatus(t, c, level)
+	must(t)(c.Start(t.Context(), must(t)(c.Kill(t.Context(), absent))))
+	keys := contents(t, c.Client())
+	c.Close()
+	if segments, _ := filepath.Glob(filepath.Join(config.DataDir, "*/member/wal/*.wal")); len(segments) <= 3 {
+		t.Fatalf("no log has grown past its first file: %v", segments)
+	}
+	wantWhole(t, etcdtest.Start(t, config), config.DataDir, 3, keys)
 }
