@@ -14,6 +14,7 @@ import (
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+	"k8s.io/apimachinery/pkg/api/equality"
 )
 
 // Review answers one of the six kinds that are questions: they are created, get a status, and are never
@@ -24,13 +25,13 @@ func (g *Guard) Review(ctx context.Context, namespace string, obj kinds.Object) 
 	}
 	switch review := obj.(type) {
 	case *authenticationv1.SelfSubjectReview: // kubectl auth whoami
-		review.CreationTimestamp = metav1.Now()
+		review.ObjectMeta = metav1.ObjectMeta{CreationTimestamp: metav1.Now()}
 		review.Status.UserInfo = userInfo(userOf(ctx))
 	case *authenticationv1.TokenReview:
 		if review.Spec.Token == "" {
 			return nil, apierrors.NewBadRequest("token is required for TokenReview in authentication")
 		}
-		review.Status = g.reviewToken(ctx, review.Spec)
+		g.reviewToken(ctx, review)
 	case *authorizationv1.SelfSubjectAccessReview: // kubectl auth can-i
 		review.Status = g.reviewAccess(userOf(ctx), review.Spec.ResourceAttributes, review.Spec.NonResourceAttributes)
 	case *authorizationv1.SubjectAccessReview:
@@ -41,7 +42,7 @@ func (g *Guard) Review(ctx context.Context, namespace string, obj kinds.Object) 
 		if review.Spec.Namespace == "" {
 			return nil, apierrors.NewBadRequest("no namespace on request")
 		}
-		review.Status, review.Spec = g.reviewRules(userOf(ctx), review.Spec.Namespace), authorizationv1.SelfSubjectRulesReviewSpec{}
+		*review = authorizationv1.SelfSubjectRulesReview{TypeMeta: review.TypeMeta, Status: g.reviewRules(userOf(ctx), review.Spec.Namespace)}
 	default:
 		return nil, fmt.Errorf("a %T is not a review", obj)
 	}
@@ -62,7 +63,8 @@ func checkReview(namespace string, obj kinds.Object) (problems field.ErrorList) 
 	case *authorizationv1.LocalSubjectAccessReview:
 		if spec = review.Spec; spec.NonResourceAttributes != nil {
 			invalid("spec.nonResourceAttributes", spec.NonResourceAttributes, "disallowed on this kind of request")
-		} else if about := spec.ResourceAttributes; about != nil && about.Namespace != namespace {
+		}
+		if about := spec.ResourceAttributes; about != nil && about.Namespace != namespace {
 			invalid("spec.resourceAttributes.namespace", about.Namespace, "must match metadata.namespace")
 		}
 	default:
@@ -76,18 +78,20 @@ func checkReview(namespace string, obj kinds.Object) (problems field.ErrorList) 
 	if spec.User == "" && len(spec.Groups) == 0 {
 		invalid("spec.user", "", "at least one of user or group must be specified")
 	}
-	if obj.GetName() != "" {
-		invalid("metadata", obj.GetName(), "must be empty")
+	metadata := obj.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta)
+	if !equality.Semantic.DeepEqual(metadata, &metav1.ObjectMeta{Namespace: namespace, UID: metadata.UID, ManagedFields: metadata.ManagedFields}) {
+		invalid("metadata", metadata, "must be empty")
 	}
-	return problems
+	return append(problems, checkSelectors(spec.ResourceAttributes)...)
 }
 
-func (g *Guard) reviewToken(ctx context.Context, spec authenticationv1.TokenReviewSpec) authenticationv1.TokenReviewStatus {
-	who, audiences, err := g.identifyToken(ctx, spec.Token, spec.Audiences)
+func (g *Guard) reviewToken(ctx context.Context, r *authenticationv1.TokenReview) {
+	who, audiences, err := g.identifyToken(ctx, r.Spec.Token, r.Spec.Audiences)
 	if err != nil {
-		return authenticationv1.TokenReviewStatus{Error: err.Error()}
+		r.Status.Authenticated, r.Status.Error = false, err.Error()
+		return
 	}
-	return authenticationv1.TokenReviewStatus{Authenticated: true, User: userInfo(who), Audiences: audiences}
+	r.Status = authenticationv1.TokenReviewStatus{Authenticated: true, User: userInfo(who), Audiences: audiences}
 }
 
 func (g *Guard) reviewSubject(spec authorizationv1.SubjectAccessReviewSpec) authorizationv1.SubjectAccessReviewStatus {
@@ -104,7 +108,7 @@ func (g *Guard) reviewAccess(who user.Info, resource *authorizationv1.ResourceAt
 		a.Verb, a.Path = other.Verb, other.Path
 	}
 	v := g.policy.decide(a)
-	return authorizationv1.SubjectAccessReviewStatus{Allowed: v.allowed, Reason: v.reason()}
+	return authorizationv1.SubjectAccessReviewStatus{Allowed: v.allowed, Reason: v.reason(), EvaluationError: unreadableSelector(resource)}
 }
 
 func (g *Guard) reviewRules(who user.Info, namespace string) authorizationv1.SubjectRulesReviewStatus {

@@ -8,6 +8,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
+	netutils "k8s.io/utils/net"
 )
 
 // An IPAddress is named for the address that it reserves, so the rule that names are unique does the allocating.
@@ -27,6 +28,7 @@ func ipAddressKind() *Kind {
 				at.child("group").mayBe(parent.Group, dnsSubdomain)
 				at.child("resource").needs(parent.Resource, pathSegment)
 				at.child("name").needs(parent.Name, pathSegment)
+				at.child("namespace").mayBe(parent.Namespace, pathSegment)
 			}
 		},
 		ValidateUpdate: func(at place, a, old *networkingv1.IPAddress) {
@@ -44,24 +46,53 @@ func ipAddressKind() *Kind {
 }
 
 func serviceCIDRKind() *Kind {
-	return Definition[*networkingv1.ServiceCIDR]{
+	type ranges = networkingv1.ServiceCIDR
+	return Definition[*ranges]{
 		Version: networkingv1.SchemeGroupVersion, Resource: "servicecidrs", ClusterWide: true,
-		Validate: func(at place, c *networkingv1.ServiceCIDR) {
-			needsSome(at.child("spec", "cidrs"), c.Spec.CIDRs)
-			if cidrs := c.Spec.CIDRs; len(cidrs) > 2 || len(cidrs) == 2 && strings.Contains(cidrs[0], ":") == strings.Contains(cidrs[1], ":") {
-				at.child("spec", "cidrs").invalid(cidrs, "may have one range for each IP family")
-			}
-			for at, cidr := range each(at.child("spec", "cidrs"), c.Spec.CIDRs) {
-				at.add(validation.IsValidCIDR(at.path, *cidr))
-			}
+		ValidateCreate: func(at place, c *ranges) { validateServiceRanges(at.child("spec", "cidrs"), c.Spec.CIDRs, 0) },
+		ValidateUpdate: func(at place, c, old *ranges) {
+			validateServiceRangesUpdate(at.child("spec", "cidrs"), c.Spec.CIDRs, old.Spec.CIDRs)
 		},
-		ValidateUpdate: func(at place, c, old *networkingv1.ServiceCIDR) {
-			for i := range min(len(c.Spec.CIDRs), len(old.Spec.CIDRs)) {
-				at.child("spec", "cidrs").index(i).immutable(c.Spec.CIDRs[i], old.Spec.CIDRs[i])
-			}
-		},
-		Status:  &Part[*networkingv1.ServiceCIDR]{},
+		// This is no Status, since Kubernetes lets a write to the object itself set the status too.
+		Parts: map[string]Part[*ranges]{"status": {
+			Prepare: func(c, old *ranges) {
+				c.Spec = old.Spec
+				keepMetadata(c, old)
+			},
+			Ignores: []string{"spec"},
+		}},
 		Columns: []string{"Name", "CIDRs", "Age"},
-		Cells:   func(c *networkingv1.ServiceCIDR) []any { return []any{c.Name, commas(c.Spec.CIDRs), age(c)} },
+		Cells:   func(c *ranges) []any { return []any{c.Name, commas(c.Spec.CIDRs), age(c)} },
 	}.Kind()
+}
+
+// validateServiceRanges checks the ranges after the first few, which are stored already.
+func validateServiceRanges(at place, cidrs []string, stored int) {
+	const why = "may have one range for each IP family"
+	needsSome(at, cidrs)
+	if len(cidrs) > 2 {
+		at.invalid(cidrs, why)
+		return
+	}
+	for i := stored; i < len(cidrs); i++ {
+		at.add(validation.IsValidCIDR(at.index(i).path, cidrs[i]))
+	}
+	if dual, err := netutils.IsDualStackCIDRStrings(cidrs); len(cidrs) == 2 && (err != nil || !dual) {
+		at.invalid(cidrs, why)
+	}
+}
+
+// validateServiceRangesUpdate allows one change: a range of the other family may be added.
+func validateServiceRangesUpdate(at place, cidrs, old []string) {
+	grows := len(old) == 1 && len(cidrs) == 2
+	if len(cidrs) != len(old) && !grows {
+		at.immutable(cidrs, old)
+		return
+	}
+	for i := range old {
+		at.index(i).immutable(cidrs[i], old[i])
+	}
+	if grows && cidrs[0] == old[0] {
+		validateServiceRanges(at, cidrs, 1)
+	}
 }

@@ -14,9 +14,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/client-go/util/cert"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-type signingRequest = certificatesv1.CertificateSigningRequest
+type (
+signingRequest = certificatesv1.CertificateSigningRequest
+signingCondition = certificatesv1.CertificateSigningRequestCondition
+)
 
 // A signing request has three authors, each with a route and so a permission of its own:
 // someone asks, someone approves through /approval, and a signer answers through /status.
@@ -30,7 +35,7 @@ func certificateSigningRequestKind() *Kind {
 			}
 		},
 		ValidateCreate: validateSigningRequest,
-		Status:         &Part[*signingRequest]{Prepare: timeConditions, Validate: validateSigning},
+		Status:         &Part[*signingRequest]{Prepare: prepareSigning, Validate: validateSigning},
 		Parts: map[string]Part[*signingRequest]{"approval": {
 			Prepare: func(r, old *signingRequest) {
 				r.Spec, r.Status.Certificate = old.Spec, old.Status.Certificate
@@ -73,9 +78,32 @@ func validateSigningRequest(at place, r *signingRequest) {
 			"key agreement", "key encipherment", "microsoft sgc", "netscape sgc", "ocsp signing", "s/mime", "server auth", "signing", "timestamping")
 	}
 	atLeast(at.child("expirationSeconds"), spec.ExpirationSeconds, 600)
-	at.child("signerName").needs(spec.SignerName)
-	if spec.SignerName != "" && strings.Count(spec.SignerName, "/") != 1 {
-		at.child("signerName").invalid(spec.SignerName, "must be a domain and a path, such as example.com/signer")
+	validateSignerName(at.child("signerName"), spec.SignerName)
+}
+
+func validateSignerName(at place, name string) {
+	domain, path, _ := strings.Cut(name, "/")
+	switch {
+	case name == "":
+		at.required("")
+		return
+	case name == "kubernetes.io/legacy-unknown":
+		at.invalid(name, "was only for a version that is no longer served")
+	case strings.Count(name, "/") != 1:
+		at.invalid(name, "must be a domain and a path, such as example.com/signer")
+		return
+	}
+	if len(domain) > 253 || len(name) > 571 {
+		at.tooLong(571)
+	}
+	if !strings.Contains(domain, ".") {
+		at.invalid(name, "must begin with a domain of at least two parts")
+	}
+	for label := range strings.SplitSeq(domain, ".") {
+		at.problems(name, dnsLabel(label))
+	}
+	for part := range strings.SplitSeq(path, ".") {
+		at.problems(name, dnsSubdomain(part))
 	}
 }
 
@@ -91,11 +119,29 @@ func checkSigningRequest(data []byte) error {
 	return parsed.CheckSignature()
 }
 
-func timeConditions(r, _ *signingRequest) {
+// timeConditions fills in the times that are missing. A condition whose status stays keeps its time of transition.
+func timeConditions(r, old *signingRequest) {
 	for i := range r.Status.Conditions {
-		fill(&r.Status.Conditions[i].LastUpdateTime, now())
-		fill(&r.Status.Conditions[i].LastTransitionTime, now())
+		c := &r.Status.Conditions[i]
+		if was := signingConditions(old, c.Type); len(was) > 0 && was[0].Status == c.Status {
+			fill(&c.LastTransitionTime.Time, was[0].LastTransitionTime.Time)
+		}
+		for _, at := range []*metav1.Time{&c.LastUpdateTime, &c.LastTransitionTime} {
+			if at.IsZero() {
+				*at = now()
+			}
+		}
 	}
+}
+
+// prepareSigning lets no signer give a verdict, or change one.
+func prepareSigning(r, old *signingRequest) {
+	for _, verdict := range []certificatesv1.RequestConditionType{certificatesv1.CertificateApproved, certificatesv1.CertificateDenied} {
+		if was := signingConditions(old, verdict); len(was) == 1 && len(signingConditions(r, verdict)) == 1 {
+			r.Status.Conditions[slices.IndexFunc(r.Status.Conditions, func(c signingCondition) bool { return c.Type == verdict })] = was[0]
+		}
+	}
+	timeConditions(r, old)
 }
 
 func verdicts(r *signingRequest) (found []string) {
@@ -107,25 +153,39 @@ func verdicts(r *signingRequest) (found []string) {
 	return found
 }
 
-func hasSigningCondition(r *signingRequest, condition certificatesv1.RequestConditionType) bool {
-	return slices.ContainsFunc(r.Status.Conditions, func(c certificatesv1.CertificateSigningRequestCondition) bool { return c.Type == condition })
+func signingConditions(r *signingRequest, of certificatesv1.RequestConditionType) []signingCondition {
+	return slices.DeleteFunc(slices.Clone(r.Status.Conditions), func(c signingCondition) bool { return c.Type != of })
 }
+
+func hasSigningCondition(r *signingRequest, of certificatesv1.RequestConditionType) bool {
+	return len(signingConditions(r, of)) > 0
+}
+
+// outcomes are the conditions that, once there, are true for good.
+var outcomes = []certificatesv1.RequestConditionType{certificatesv1.CertificateApproved, certificatesv1.CertificateDenied, certificatesv1.CertificateFailed}
 
 func validateVerdict(at place, r, old *signingRequest) {
 	at = at.child("status", "conditions")
-	for at, condition := range each(at, r.Status.Conditions) {
-		if slices.Contains(verdicts(r), string(condition.Type)) {
-			needsOneOf(at.child("status"), condition.Status, "True")
+	seen := sets.New[certificatesv1.RequestConditionType]()
+	for at, c := range each(at, r.Status.Conditions) {
+		at.child("type").needs(string(c.Type))
+		unique(at.child("type"), c.Type, seen)
+		if slices.Contains(outcomes, c.Type) {
+			needsOneOf(at.child("status"), c.Status, "True")
+		} else {
+			needsOneOf(at.child("status"), c.Status, "False", "True", "Unknown")
+		}
+		if slices.Contains(outcomes[:2], c.Type) && seen.HasAll(outcomes[:2]...) {
+			at.root().child("status", "conditions").invalid(c.Type, "Approved and Denied conditions are mutually exclusive")
 		}
 	}
-	if len(verdicts(r)) > 1 {
-		at.invalid(verdicts(r), "Approved and Denied conditions are mutually exclusive")
-	} else {
-		at.forbiddenIf(!startsWith(verdicts(r), verdicts(old)), "a verdict may not be taken back")
+	for _, outcome := range outcomes {
+		at.forbiddenIf(hasSigningCondition(old, outcome) && !seen.Has(outcome), "the condition "+string(outcome)+" may not be removed")
 	}
 }
 
 func validateSigning(at place, r, old *signingRequest) {
+	validateVerdict(at, r, old)
 	at.child("status", "conditions").forbiddenIf(!slices.Equal(verdicts(r), verdicts(old)), "a verdict is given through the approval subresource")
 	if len(old.Status.Certificate) > 0 {
 		at.child("status", "certificate").frozen(r.Status.Certificate, old.Status.Certificate)

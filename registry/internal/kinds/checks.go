@@ -101,7 +101,7 @@ func (p place) ip(ip string) bool {
 	errs := validation.IsValidIPForLegacyField(p.path, ip, false, nil)
 	p.add(errs)
 	if len(errs) == 0 {
-		p.report.warnings = append(p.report.warnings, validation.GetWarningsForIP(p.path, ip)...)
+		p.warnAll(validation.GetWarningsForIP(p.path, ip))
 	}
 	return len(errs) == 0
 }
@@ -110,7 +110,7 @@ func (p place) cidr(cidr string) bool {
 	errs := validation.IsValidCIDRForLegacyField(p.path, cidr, false, nil)
 	p.add(errs)
 	if len(errs) == 0 {
-		p.report.warnings = append(p.report.warnings, validation.GetWarningsForCIDR(p.path, cidr)...)
+		p.warnAll(validation.GetWarningsForCIDR(p.path, cidr))
 	}
 	return len(errs) == 0
 }

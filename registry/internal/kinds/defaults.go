@@ -3,6 +3,7 @@ package kinds
 import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // fill gives a field its default if it is empty.
@@ -52,3 +53,6 @@ func roundUp(lists ...corev1.ResourceList) {
 		}
 	}
 }
+
+// keepMetadata is for the kinds whose status cannot be written together with labels, annotations, finalizers or owners.
+func keepMetadata[T Object](obj, old T) { metav1.ResetObjectMetaForStatus(obj, old) }

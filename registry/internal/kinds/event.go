@@ -56,7 +56,7 @@ func validateEvent(at place, e *corev1.Event, reporter string) {
 	about := e.InvolvedObject.Namespace
 	elsewhere := about != "" && about != e.Namespace
 	homeless := about == "" && e.Namespace != metav1.NamespaceDefault
-	if !e.EventTime.IsZero() {
+	if e.EventTime != (metav1.MicroTime{}) { // The year 1, written out, counts as a time.
 		elsewhere, homeless = false, homeless && e.Namespace != metav1.NamespaceSystem
 		at.child(reporter).needs(e.ReportingController)
 		at.child(reporter).is(e.ReportingController, labelKey)
@@ -72,7 +72,7 @@ func validateEvent(at place, e *corev1.Event, reporter string) {
 
 func validateNewEvent(at place, e *eventsv1.Event) {
 	validateEventSeries(at.child("series"), e.Series)
-	if e.EventTime.IsZero() {
+	if e.EventTime == (metav1.MicroTime{}) {
 		at.child("eventTime").required("")
 	}
 	if e.Type != corev1.EventTypeNormal && e.Type != corev1.EventTypeWarning {
@@ -115,7 +115,7 @@ func validateEventSeries(at place, series *eventsv1.EventSeries) {
 		return
 	}
 	atLeast(at.child("count"), &series.Count, 2)
-	if series.LastObservedTime.IsZero() {
+	if series.LastObservedTime == (metav1.MicroTime{}) {
 		at.child("lastObservedTime").required("")
 	}
 }

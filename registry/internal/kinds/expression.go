@@ -11,6 +11,8 @@ import (
 	"k8s.io/apiserver/pkg/cel/environment"
 
 	"github.com/minikubeapi/minikube-api/internal/kubeversion"
+	apiservercel "k8s.io/apiserver/pkg/cel"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 )
 
 // CEL returns the functions that expressions may call. A new expression gets only those of the previous release, so
@@ -57,14 +59,21 @@ func validateMatchConditions(at place, conditions []admissionv1.MatchCondition, 
 	if len(conditions) == 0 {
 		return // CEL takes a while to load, and most webhooks have no use for it.
 	}
-	if len(conditions) > 64 {
-		at.note(field.TooMany(at.path, len(conditions), 64))
-		return
-	}
+	at.tooMany(len(conditions), 64)
 	scope, names := newExpressionScope(hasParams), sets.New[string]()
 	for at, condition := range each(at, conditions) {
 		at.child("name").needs(condition.Name, labelKey)
-		unique(at.child("name"), condition.Name, names)
+		if condition.Name != "" {
+			unique(at.child("name"), condition.Name, names)
+		}
 		scope.check(at.child("expression"), (*matchconditions.MatchCondition)(condition))
 	}
+}
+
+// celIdentifier is a name that an expression can use.
+func celIdentifier(name string) []string {
+	if escaped, _ := apiservercel.Escape(name); escaped == "__"+name+"__" {
+		return []string{"is a reserved word"}
+	}
+	return content.IsCIdentifier(name)
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	flowcontrolv1 "k8s.io/api/flowcontrol/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apiserver/pkg/apis/flowcontrol/bootstrap"
 )
 
 func flowSchemaKind() *Kind {
@@ -12,7 +14,12 @@ func flowSchemaKind() *Kind {
 		Default:    func(s *flowcontrolv1.FlowSchema) { fill(&s.Spec.MatchingPrecedence, 1000) },
 		Generation: SpecChanged[*flowcontrolv1.FlowSchema],
 		Validate:   validateFlowSchema,
-		Status:     &Part[*flowcontrolv1.FlowSchema]{},
+		Status:     &Part[*flowcontrolv1.FlowSchema]{
+			Prepare: keepMetadata[*flowcontrolv1.FlowSchema],
+			Validate: func(at place, s, _ *flowcontrolv1.FlowSchema) {
+				validateConditionTypes(at, mapped(s.Status.Conditions, func(c flowcontrolv1.FlowSchemaCondition) string { return string(c.Type) }))
+			},
+		},
 		Columns:    []string{"Name", "PriorityLevel", "MatchingPrecedence", "DistinguisherMethod", "Age", "MissingPL"},
 		Cells: func(s *flowcontrolv1.FlowSchema) []any {
 			dangling := "?"
@@ -29,6 +36,11 @@ func flowSchemaKind() *Kind {
 
 func validateFlowSchema(at place, s *flowcontrolv1.FlowSchema) {
 	at, spec := at.child("spec"), &s.Spec
+	for _, fixed := range bootstrap.MandatoryFlowSchemas {
+		if s.Name == fixed.Name && !same(spec, &fixed.Spec) {
+			at.invalidf(spec, "the spec of '%s' is fixed", s.Name)
+		}
+	}
 	between(at.child("matchingPrecedence"), &spec.MatchingPrecedence, 1, flowcontrolv1.FlowSchemaMaxMatchingPrecedence)
 	if spec.MatchingPrecedence == 1 && s.Name != flowcontrolv1.FlowSchemaNameExempt {
 		at.child("matchingPrecedence").invalid(1, "is kept for the schema named 'exempt'")
@@ -49,15 +61,19 @@ func validateFlowSchema(at place, s *flowcontrolv1.FlowSchema) {
 			validateFlowVerbs(at.child("verbs"), r.Verbs)
 			at.child("apiGroups").wildcardList(r.APIGroups)
 			at.child("resources").wildcardList(r.Resources)
-			if !r.ClusterScope {
+			if !r.ClusterScope || len(r.Namespaces) > 0 {
 				at.child("namespaces").wildcardList(r.Namespaces)
 			}
-			at.child("namespaces").all(r.Namespaces, orWildcard(dnsLabel))
+			if !slices.Contains(r.Namespaces, "*") {
+				at.child("namespaces").all(r.Namespaces, dnsLabel)
+			}
 		}
 		for at, r := range each(at.child("nonResourceRules"), rule.NonResourceRules) {
 			validateFlowVerbs(at.child("verbs"), r.Verbs)
 			at.child("nonResourceURLs").wildcardList(r.NonResourceURLs)
-			at.child("nonResourceURLs").all(r.NonResourceURLs, orWildcard(urlPattern))
+			if !slices.Contains(r.NonResourceURLs, "*") {
+				at.child("nonResourceURLs").all(r.NonResourceURLs, urlPattern)
+			}
 		}
 	}
 }
@@ -73,7 +89,7 @@ func (p place) wildcardList(list []string) {
 func validateFlowVerbs(at place, verbs []string) {
 	at.wildcardList(verbs)
 	for _, verb := range verbs {
-		if verb != "*" {
+		if !slices.Contains(verbs, "*") {
 			oneOf(at, verb, "create", "delete", "deletecollection", "get", "list", "patch", "proxy", "update", "watch")
 		}
 	}
@@ -92,85 +108,21 @@ func validateFlowSubject(at place, s *flowcontrolv1.Subject) {
 		at.child(name).forbiddenIf(name != field, "does not fit the subject's kind")
 	}
 	switch {
-	case s.User != nil:
+	case s.User != nil && field == "user":
 		at.child("user", "name").needs(s.User.Name)
-	case s.Group != nil:
+	case s.Group != nil && field == "group":
 		at.child("group", "name").needs(s.Group.Name)
-	case s.ServiceAccount != nil:
+	case s.ServiceAccount != nil && field == "serviceAccount":
 		at.child("serviceAccount", "name").needs(s.ServiceAccount.Name, orWildcard(dnsSubdomain))
 		at.child("serviceAccount", "namespace").needs(s.ServiceAccount.Namespace, dnsLabel)
 	}
 }
 
-type priorityLevel = flowcontrolv1.PriorityLevelConfiguration
-
-func priorityLevelConfigurationKind() *Kind {
-	return Definition[*priorityLevel]{
-		Version: flowcontrolv1.SchemeGroupVersion, Resource: "prioritylevelconfigurations", ClusterWide: true,
-		Default:    defaultPriorityLevel,
-		Generation: SpecChanged[*priorityLevel],
-		Validate:   validatePriorityLevel,
-		Status:     &Part[*priorityLevel]{},
-		Columns:    []string{"Name", "Type", "NominalConcurrencyShares", "Queues", "HandSize", "QueueLengthLimit", "Age"},
-		Cells: func(l *priorityLevel) []any {
-			row, limited := []any{l.Name, l.Spec.Type, "<none>", "<none>", "<none>", "<none>", age(l)}, l.Spec.Limited
-			if limited != nil {
-				row[2] = *limited.NominalConcurrencyShares
-			}
-			if q := orEmpty(limited).LimitResponse.Queuing; q != nil {
-				row[3], row[4], row[5] = q.Queues, q.HandSize, q.QueueLengthLimit
-			}
-			return row
-		},
-	}.Kind()
-}
-
-func defaultPriorityLevel(l *priorityLevel) {
-	if exempt := l.Spec.Exempt; exempt != nil {
-		fillNil(&exempt.NominalConcurrencyShares, 0)
-		fillNil(&exempt.LendablePercent, 0)
-	}
-	if limited := l.Spec.Limited; limited != nil {
-		fillNil(&limited.NominalConcurrencyShares, 30)
-		fillNil(&limited.LendablePercent, 0)
-		if queuing := limited.LimitResponse.Queuing; queuing != nil {
-			fill(&queuing.Queues, 64)
-			fill(&queuing.HandSize, 8)
-			fill(&queuing.QueueLengthLimit, 50)
-		}
+func validateConditionTypes(at place, types []string) {
+	seen := sets.New[string]()
+	for at, name := range each(at.child("status", "conditions"), types) {
+		at.child("type").needs(*name)
+		unique(at.child("type"), *name, seen)
 	}
 }
 
-func validatePriorityLevel(at place, l *priorityLevel) {
-	at, limited := at.child("spec"), l.Spec.Limited
-	oneOf(at.child("type"), l.Spec.Type, flowcontrolv1.PriorityLevelEnablementExempt, flowcontrolv1.PriorityLevelEnablementLimited)
-	exempt := l.Spec.Type == flowcontrolv1.PriorityLevelEnablementExempt
-	if exempt != (l.Name == flowcontrolv1.PriorityLevelConfigurationNameExempt) {
-		at.child("type").invalid(l.Spec.Type, "must be 'Exempt' if and only if the name is 'exempt'")
-	}
-	switch at := at.child("limited"); {
-	case exempt:
-		at.forbiddenIf(limited != nil, "must be left out when `type` is 'Exempt'")
-	case limited != nil:
-		notNegative(at.child("nominalConcurrencyShares"), limited.NominalConcurrencyShares)
-		between(at.child("lendablePercent"), limited.LendablePercent, 0, 100)
-		notNegative(at.child("borrowingLimitPercent"), limited.BorrowingLimitPercent)
-		validateLimitResponse(at.child("limitResponse"), limited.LimitResponse)
-	case l.Spec.Type == flowcontrolv1.PriorityLevelEnablementLimited:
-		at.required("")
-	}
-}
-
-func validateLimitResponse(at place, response flowcontrolv1.LimitResponse) {
-	oneOf(at.child("type"), response.Type, flowcontrolv1.LimitResponseTypeQueue, flowcontrolv1.LimitResponseTypeReject)
-	switch at, queuing := at.child("queuing"), response.Queuing; {
-	case response.Type != flowcontrolv1.LimitResponseTypeQueue:
-		at.forbiddenIf(queuing != nil && response.Type == flowcontrolv1.LimitResponseTypeReject, "must be left out when `type` is 'Reject'")
-	case queuing == nil:
-		at.required("")
-	default:
-		between(at.child("queues"), &queuing.Queues, 1, 10_000_000)
-		between(at.child("handSize"), &queuing.HandSize, 1, queuing.Queues)
-		positive(at.child("queueLengthLimit"), &queuing.QueueLengthLimit)
-	}
-}

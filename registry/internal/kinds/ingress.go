@@ -134,6 +134,9 @@ func ingressClassKind() *Kind {
 		},
 		Generation: SpecChanged[*networkingv1.IngressClass],
 		Validate: func(at place, c *networkingv1.IngressClass) {
+			if len(c.Spec.Controller) > 250 {
+				at.child("spec", "controller").tooLong(250)
+			}
 			at.add(validation.IsDomainPrefixedPath(at.child("spec", "controller").path, c.Spec.Controller))
 			if c.Spec.Parameters != nil {
 				validateClassParameters(at.child("spec", "parameters"), c.Spec.Parameters)
@@ -157,7 +160,9 @@ func validateClassParameters(at place, p *networkingv1.IngressClassParametersRef
 	validateTypedReference(at, p.APIGroup, p.Kind, p.Name)
 	switch *p.Scope {
 	case networkingv1.IngressClassParametersReferenceScopeNamespace:
-		at.child("namespace").needs(*orEmpty(p.Namespace), dnsLabel)
+		if at.child("namespace").nilOr(p.Namespace, dnsLabel); p.Namespace == nil {
+			at.child("namespace").required("since `scope` is 'Namespace'")
+		}
 	case networkingv1.IngressClassParametersReferenceScopeCluster:
 		at.child("namespace").forbiddenIf(p.Namespace != nil, "needs `scope` to be 'Namespace'")
 	default:

@@ -1,11 +1,10 @@
 package kinds
 
 import (
-	"net/netip"
-
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	netutils "k8s.io/utils/net"
 )
 
 func networkPolicyKind() *Kind {
@@ -56,6 +55,7 @@ func validateNetworkPolicy(at place, p *networkingv1.NetworkPolicy) {
 	}
 	if len(spec.PolicyTypes) > 2 {
 		at.child("policyTypes").invalid(spec.PolicyTypes, "may not specify more than two policyTypes")
+		return
 	}
 	for at, direction := range each(at.child("policyTypes"), spec.PolicyTypes) {
 		oneOf(at, *direction, networkingv1.PolicyTypeIngress, networkingv1.PolicyTypeEgress)
@@ -98,10 +98,14 @@ func validateIPBlock(at place, block *networkingv1.IPBlock) {
 	if !at.child("cidr").cidr(block.CIDR) {
 		return
 	}
-	whole, _ := netip.ParsePrefix(block.CIDR)
+	_, whole, _ := netutils.ParseCIDRSloppy(block.CIDR)
+	wholeBits, _ := whole.Mask.Size()
 	for at, except := range each(at.child("except"), block.Except) {
-		part, _ := netip.ParsePrefix(*except)
-		if at.cidr(*except) && (!whole.Contains(part.Addr()) || part.Bits() <= whole.Bits()) {
+		if !at.cidr(*except) {
+			continue
+		}
+		_, part, _ := netutils.ParseCIDRSloppy(*except)
+		if bits, _ := part.Mask.Size(); !whole.Contains(part.IP) || bits <= wholeBits {
 			at.invalid(*except, "must be a strict subset of `cidr`")
 		}
 	}

@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -9,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	netutils "k8s.io/utils/net"
 )
 
 func nodeKind() *Kind {
@@ -44,10 +47,50 @@ func defaultNode(n *corev1.Node) {
 
 func validateNode(at place, n *corev1.Node) {
 	validateTaints(at.child("metadata", "taints"), n.Spec.Taints) // Kubernetes, too, reports them under metadata.
-	for at, cidr := range each(at.child("spec", "podCIDRs"), n.Spec.PodCIDRs) {
+	validateNodeAnnotations(at.child("metadata", "annotations"), n.Annotations)
+	validatePodRanges(at.child("spec", "podCIDRs"), n.Spec.PodCIDRs)
+	validateNodeResources(at.child("status"), &n.Status)
+	positive(at.child("metadata", "nodeSwapStatus", "capacity"), orEmpty(n.Status.NodeInfo.Swap).Capacity)
+	if n.Spec.DoNotUseExternalID != "" {
+		at.child("spec", "externalID").warn("is deprecated, and nothing reads it")
+	}
+}
+
+func validatePodRanges(list place, cidrs []string) {
+	for at, cidr := range each(list, cidrs) {
 		at.cidr(*cidr)
 	}
-	validateNodeResources(at.child("status"), &n.Status)
+	dual, err := netutils.IsDualStackCIDRStrings(cidrs)
+	if len(cidrs) > 1 && err != nil {
+		list.note(field.InternalError(list.path, err))
+	}
+	if len(cidrs) > 2 || len(cidrs) == 2 && !dual {
+		list.invalid(cidrs, "may have one range for each IP family")
+	}
+}
+
+// validateNodeAnnotations checks two that hold JSON, from before there were fields for such things.
+func validateNodeAnnotations(at place, annotations map[string]string) {
+	decode := func(at place, key string, into any) {
+		if text := annotations[key]; text != "" {
+			if err := json.Unmarshal([]byte(text), into); err != nil {
+				at.invalid(text, err.Error())
+			}
+		}
+	}
+	var taints []corev1.Taint
+	decode(at, corev1.TaintsAnnotationKey, &taints)
+	validateTaints(at.child(corev1.TaintsAnnotationKey), taints)
+
+	var avoid corev1.AvoidPods
+	decode(at.child("AvoidPods"), corev1.PreferAvoidPodsAnnotationKey, &avoid)
+	for at, entry := range each(at.child(corev1.PreferAvoidPodsAnnotationKey), avoid.PreferAvoidPods) {
+		if owner := entry.PodSignature.PodController; owner == nil {
+			at.child("PodSignature").required("")
+		} else if !*orEmpty(owner.Controller) {
+			at.child("PodSignature", "PodController", "Controller").invalid(false, "must point to a controller")
+		}
+	}
 }
 
 var taintEffects = []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute}
@@ -72,6 +115,7 @@ func validateNodeResources(at place, status *corev1.NodeStatus) {
 }
 
 func validateNodeUpdate(at place, n, old *corev1.Node) {
+	at.child("spec", "externalID").frozen(n.Spec.DoNotUseExternalID, old.Spec.DoNotUseExternalID)
 	if len(old.Spec.PodCIDRs) > 0 && !same(n.Spec.PodCIDRs, old.Spec.PodCIDRs) {
 		at.child("spec", "podCIDRs").forbidden("may not change once set")
 	}
@@ -81,6 +125,7 @@ func validateNodeUpdate(at place, n, old *corev1.Node) {
 }
 
 func validateNodeStatus(at place, n, _ *corev1.Node) {
+	validateNodeAnnotations(at.child("metadata", "annotations"), n.Annotations)
 	validateNodeResources(at.child("status"), &n.Status)
 	seen := sets.New[corev1.NodeAddress]()
 	for at, address := range each(at.child("status", "addresses"), n.Status.Addresses) {

@@ -70,6 +70,14 @@ func (p place) notFound(value any) { p.note(field.NotFound(p.path, value)) }
 
 func (p place) tooLong(limit int) { p.note(field.TooLong(p.path, "", limit)) }
 
+// tooMany reports whether a list or a map is past its limit, and notes that if so.
+func (p place) tooMany(items, limit int) bool {
+	if items > limit {
+		p.note(field.TooMany(p.path, items, limit))
+	}
+	return items > limit
+}
+
 // warn notes something that is allowed, but probably not what was meant.
 func (p place) warn(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
@@ -78,6 +86,8 @@ func (p place) warn(format string, args ...any) {
 	}
 	p.report.warnings = append(p.report.warnings, text)
 }
+
+func (p place) warnAll(texts []string) { p.report.warnings = append(p.report.warnings, texts...) }
 
 // finish returns the errors. If there are none, it passes the warnings on to the client.
 func (p place) finish(ctx context.Context) field.ErrorList {

@@ -1,14 +1,15 @@
 package kinds
 
 import (
-	"cmp"
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
-	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/util/jsonpath"
 )
 
 func validatingAdmissionPolicyKind() *Kind {
@@ -22,7 +23,7 @@ func validatingAdmissionPolicyKind() *Kind {
 		},
 		Generation: SpecChanged[*policy],
 		Validate:   validatePolicy,
-		Status:     &Part[*policy]{},
+		Status:     &Part[*policy]{Prepare: keepMetadata[*policy], Validate: validatePolicyStatus},
 		Columns:    []string{"Name", "Validations", "ParamKind", "Age"},
 		Cells: func(p *policy) []any {
 			parameters := "<unset>"
@@ -51,12 +52,42 @@ func defaultMatch(match *admissionv1.MatchResources) {
 func validateMatchResources(at place, match *admissionv1.MatchResources) {
 	oneOf(at.child("matchPolicy"), *match.MatchPolicy, admissionv1.Equivalent, admissionv1.Exact)
 	at.child("namespaceSelector").selector(match.NamespaceSelector)
-	at.child("labelSelector").selector(match.ObjectSelector)
+	at.child("objectSelector").selector(match.ObjectSelector)
 	for at, rule := range each(at.child("resourceRules"), match.ResourceRules) {
-		validateAdmissionRule(at, &rule.RuleWithOperations)
+		validateNamedRule(at, rule)
 	}
 	for at, rule := range each(at.child("excludeResourceRules"), match.ExcludeResourceRules) {
-		validateAdmissionRule(at, &rule.RuleWithOperations)
+		validateNamedRule(at, rule)
+	}
+}
+
+func validateNamedRule(at place, rule *admissionv1.NamedRuleWithOperations) {
+	at.child("resourceNames").all(rule.ResourceNames, pathSegment)
+	allUnique(at.child("resourceNames"), rule.ResourceNames)
+	validateAdmissionRule(at, &rule.RuleWithOperations)
+}
+
+func validateParamKind(at place, kind *admissionv1.ParamKind) {
+	at.child("kind").needs(strings.ToLower(kind.Kind), validation.IsDNS1035Label)
+	at = at.child("apiVersion")
+	if version, err := schema.ParseGroupVersion(kind.APIVersion); err != nil {
+		at.invalid(kind.APIVersion, err.Error())
+	} else if at.needs(kind.APIVersion); kind.APIVersion != "" {
+		at.mayBe(version.Group, dnsSubdomain)
+		at.is(version.Version, validation.IsDNS1035Label)
+	}
+}
+
+func validatePolicyStatus(at place, p, _ *admissionv1.ValidatingAdmissionPolicy) {
+	at.child("status", "conditions").conditions(p.Status.Conditions)
+	for at, w := range each(at.child("status", "typeChecking", "expressionWarnings"), orEmpty(p.Status.TypeChecking).ExpressionWarnings) {
+		at.child("warning").needs(w.Warning)
+		at.child("fieldRef").needs(strings.TrimSpace(w.FieldRef), func(path string) []string {
+			if err := jsonpath.New("").Parse("{" + path + "}"); err != nil {
+				return []string{"must be a JSONPath: " + err.Error()}
+			}
+			return nil
+		})
 	}
 }
 
@@ -64,8 +95,7 @@ func validatePolicy(at place, p *admissionv1.ValidatingAdmissionPolicy) {
 	at, spec := at.child("spec"), &p.Spec
 	oneOf(at.child("failurePolicy"), *spec.FailurePolicy, admissionv1.Fail, admissionv1.Ignore)
 	if spec.ParamKind != nil {
-		at.child("paramKind", "apiVersion").needs(spec.ParamKind.APIVersion)
-		at.child("paramKind", "kind").needs(spec.ParamKind.Kind)
+		validateParamKind(at.child("paramKind"), spec.ParamKind)
 	}
 	if spec.MatchConstraints == nil {
 		at.child("matchConstraints").required("")
@@ -78,81 +108,42 @@ func validatePolicy(at place, p *admissionv1.ValidatingAdmissionPolicy) {
 		at.child("auditAnnotations").required("unless there are validations")
 	}
 	validateMatchConditions(at.child("matchConditions"), spec.MatchConditions, spec.ParamKind != nil)
-	validatePolicyExpressions(at, spec)
+	validatePolicyExpressions(at, p.Name, spec)
 }
 
-func validatePolicyExpressions(at place, spec *admissionv1.ValidatingAdmissionPolicySpec) {
+func validatePolicyExpressions(at place, name string, spec *admissionv1.ValidatingAdmissionPolicySpec) {
 	scope := newExpressionScope(spec.ParamKind != nil)
 	for at, variable := range each(at.child("variables"), spec.Variables) {
-		at.child("name").needs(variable.Name, content.IsCIdentifier)
+		at.child("name").needs(strings.TrimSpace(variable.Name))
+		if strings.TrimSpace(variable.Name) != "" {
+ at.child("name").is(variable.Name, celIdentifier)
+}
 		scope.define(at.child("expression"), &validating.Variable{Name: variable.Name, Expression: variable.Expression})
 	}
 	for at, v := range each(at.child("validations"), spec.Validations) {
 		scope.check(at.child("expression"), &validating.ValidationCondition{Expression: v.Expression})
-		if v.MessageExpression != "" {
+		if v.MessageExpression != "" && strings.TrimSpace(v.MessageExpression) == "" {
+			at.child("messageExpression").invalid(v.MessageExpression, "must not be blank")
+		} else if v.MessageExpression != "" {
 			scope.check(at.child("messageExpression"), &validating.MessageExpressionCondition{MessageExpression: v.MessageExpression})
 		}
-		if strings.Contains(strings.TrimSpace(v.Message), "\n") {
-			at.child("message").invalid(v.Message, "must not contain line breaks")
+		if text := strings.TrimSpace(v.Message); strings.ContainsAny(text, "\r\n") || text == "" && v.Message != "" {
+			at.child("message").invalid(v.Message, "must be one line, and not a blank one")
 		}
 		nilOrOneOf(at.child("reason"), v.Reason, metav1.StatusReasonForbidden, metav1.StatusReasonInvalid, metav1.StatusReasonRequestEntityTooLarge)
 	}
+	if len(spec.AuditAnnotations) > 20 {
+		at.child("auditAnnotations").invalid(len(spec.AuditAnnotations), "may be at most 20")
+	}
 	keys := sets.New[string]()
 	for at, annotation := range each(at.child("auditAnnotations"), spec.AuditAnnotations) {
-		at.child("key").is(annotation.Key, labelKey)
+		at.child("key").is(name+"/"+annotation.Key, labelKey) // as it stands in the audit log
 		unique(at.child("key"), annotation.Key, keys)
+		if len(strings.TrimSpace(annotation.ValueExpression)) > 5<<10 {
+			at.child("valueExpression").required("must not be longer than 5 KiB")
+			continue
+		}
 		scope.check(at.child("valueExpression"), &validating.AuditAnnotationCondition{ValueExpression: annotation.ValueExpression})
 	}
 }
 
-func validatingAdmissionPolicyBindingKind() *Kind {
-	type binding = admissionv1.ValidatingAdmissionPolicyBinding
-	return Definition[*binding]{
-		Version: admissionv1.SchemeGroupVersion, Resource: "validatingadmissionpolicybindings", Categories: inExtensions,
-		ClusterWide: true, NeedResourceVersion: true, PlainFinalizers: true,
-		Default:    func(b *binding) { defaultMatch(b.Spec.MatchResources) },
-		Generation: SpecChanged[*binding],
-		Validate:   validatePolicyBinding,
-		Columns:    []string{"Name", "PolicyName", "ParamRef", "Age"},
-		Cells:      func(b *binding) []any { return []any{b.Name, b.Spec.PolicyName, paramRefCell(b.Spec.ParamRef), age(b)} },
-	}.Kind()
-}
-
-func validatePolicyBinding(at place, b *admissionv1.ValidatingAdmissionPolicyBinding) {
-	at, spec := at.child("spec"), &b.Spec
-	at.child("policyName").needs(spec.PolicyName, dnsSubdomain)
-	if spec.MatchResources != nil {
-		validateMatchResources(at.child("matchResources"), spec.MatchResources)
-	}
-	if at, ref := at.child("paramRef"), spec.ParamRef; ref != nil {
-		needsOneOf(at.child("parameterNotFoundAction"), *orEmpty(ref.ParameterNotFoundAction), admissionv1.DenyAction, admissionv1.AllowAction)
-		at.child("selector").selector(ref.Selector)
-		if ref.Name == "" && ref.Selector == nil {
-			at.required("one of name or selector must be specified")
-		}
-		for _, name := range []string{"name", "selector"} {
-			at.child(name).forbiddenIf(ref.Name != "" && ref.Selector != nil, "name and selector are mutually exclusive")
-		}
-	}
-	at, actions := at.child("validationActions"), spec.ValidationActions
-	needsSome(at, actions)
-	seen := sets.New[admissionv1.ValidationAction]()
-	for at, action := range each(at, actions) {
-		oneOf(at, *action, admissionv1.Audit, admissionv1.Deny, admissionv1.Warn)
-		unique(at, *action, seen)
-	}
-	if seen.HasAll(admissionv1.Deny, admissionv1.Warn) {
-		at.invalid(actions, "must not contain both Deny and Warn, which would say everything twice")
-	}
-}
-
-func paramRefCell(ref *admissionv1.ParamRef) string {
-	switch {
-	case ref == nil:
-		return "<unset>"
-	case ref.Name == "":
-		return selectorCell(ref.Selector)
-	default:
-		return cmp.Or(ref.Namespace, "*") + "/" + ref.Name
-	}
-}

@@ -14,7 +14,7 @@ func resourceQuotaKind() *Kind {
 	return Definition[*corev1.ResourceQuota]{
 		Version: corev1.SchemeGroupVersion, Resource: "resourcequotas", ShortNames: []string{"quota"}, ReturnDeleted: true,
 		Default:  func(q *corev1.ResourceQuota) { roundUp(q.Spec.Hard, q.Status.Hard, q.Status.Used) },
-		Validate: validateQuota,
+		Validate: validateQuota, ValidateCreate: warnOfQuotaOrder,
 		ValidateUpdate: func(at place, q, old *corev1.ResourceQuota) {
 			at.child("spec", "scopes").immutable(sets.List(sets.New(q.Spec.Scopes...)), sets.List(sets.New(old.Spec.Scopes...)))
 		},
@@ -43,9 +43,10 @@ func validateQuota(at place, q *corev1.ResourceQuota) {
 			at.child("scopeName").invalid(r.ScopeName, "unsupported scope")
 		}
 		hasValues := !known || r.ScopeName == corev1.ResourceQuotaScopePriorityClass || r.ScopeName == corev1.ResourceQuotaScopeVolumeAttributesClass
-		switch {
-		case r.Operator != corev1.ScopeSelectorOpExists && !hasValues:
+		if r.Operator != corev1.ScopeSelectorOpExists && !hasValues {
 			at.child("operator").invalidf(r.Operator, "must be 'Exists' for the scope %s", r.ScopeName)
+		}
+		switch {
 		case r.Operator == corev1.ScopeSelectorOpIn || r.Operator == corev1.ScopeSelectorOpNotIn:
 			needsSome(at.child("values"), r.Values)
 		case r.Operator != corev1.ScopeSelectorOpExists && r.Operator != corev1.ScopeSelectorOpDoesNotExist:
@@ -77,6 +78,23 @@ var scopedResources = map[corev1.ResourceQuotaScope][]corev1.ResourceName{
 
 var podQuotaResources = []corev1.ResourceName{"pods", "cpu", "memory", "requests.cpu", "requests.memory", "limits.cpu", "limits.memory"}
 
+func isHugePagesQuota(name corev1.ResourceName) bool {
+	return isHugePages(name) || strings.HasPrefix(string(name), corev1.ResourceRequestsHugePagesPrefix)
+}
+
+// warnOfQuotaOrder points out a quota of requests that the quota of limits keeps out of reach.
+func warnOfQuotaOrder(at place, q *corev1.ResourceQuota) {
+	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceStorage, corev1.ResourceEphemeralStorage} {
+		request, found := q.Spec.Hard["requests."+name]
+		if !found && isCPUOrMemory(name) {
+			request = q.Spec.Hard[name]
+		}
+		if limit, limited := q.Spec.Hard["limits."+name]; limited && request.Cmp(limit) > 0 {
+			at.warn("the quota of requests for %s, %s, is above that of limits, %s", name, &request, &limit)
+		}
+	}
+}
+
 func validateScopes(at place, scopes []corev1.ResourceQuotaScope, hard corev1.ResourceList) {
 	for _, scope := range scopes {
 		allowed, known := scopedResources[scope]
@@ -88,7 +106,7 @@ func validateScopes(at place, scopes []corev1.ResourceQuotaScope, hard corev1.Re
 			at.invalid(scopes, "conflicting scopes")
 		}
 		for name := range hard {
-			if slices.Contains(quotaResources, name) && !slices.Contains(allowed, name) {
+			if (slices.Contains(quotaResources, name) || isHugePagesQuota(name)) && !slices.Contains(allowed, name) {
 				at.invalidf(scope, "unsupported scope applied to resource %s", name)
 			}
 		}

@@ -107,7 +107,7 @@ func prepareService(s, old *corev1.Service) {
 		dropUnneeded(spec, &old.Spec)
 	}
 	if hasClusterIP(spec) {
-		chooseIPFamilies(spec)
+		chooseIPFamilies(spec, &orEmpty(old).Spec)
 	}
 	if !hasBalancer(spec) {
 		s.Status.LoadBalancer = corev1.LoadBalancerStatus{}
@@ -175,28 +175,6 @@ func dropUnneeded(spec, old *corev1.ServiceSpec) {
 func dropIfSame[T any](field *T, old T) {
 	if same(*field, old) {
 		*field = *new(T)
-	}
-}
-
-// isOnlyDNS reports whether the Service has neither an address nor Pods, but only endpoints that someone
-// writes. Those may be of either IP family, whereas the cluster has only IPv4.
-func isOnlyDNS(spec *corev1.ServiceSpec) bool { return isHeadless(spec) && len(spec.Selector) == 0 }
-
-func chooseIPFamilies(spec *corev1.ServiceSpec) {
-	if len(spec.IPFamilies) == 0 {
-		spec.IPFamilies = []corev1.IPFamily{corev1.IPv4Protocol}
-	}
-	if !isOnlyDNS(spec) {
-		fillNil(&spec.IPFamilyPolicy, corev1.IPFamilyPolicySingleStack)
-		return
-	}
-	policy := fillNil(&spec.IPFamilyPolicy, corev1.IPFamilyPolicyRequireDualStack)
-	if *policy != corev1.IPFamilyPolicySingleStack && len(spec.IPFamilies) == 1 {
-		other := corev1.IPv6Protocol
-		if spec.IPFamilies[0] == other {
-			other = corev1.IPv4Protocol
-		}
-		spec.IPFamilies = append(spec.IPFamilies, other)
 	}
 }
 

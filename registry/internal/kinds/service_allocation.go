@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"slices"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -36,7 +37,7 @@ func nodePortKey(port int32) string {
 
 func serviceClaims(obj Object) map[string][]byte {
 	s, claims := obj.(*corev1.Service), map[string][]byte{}
-	if address, err := netip.ParseAddr(s.Spec.ClusterIP); err == nil {
+	if address := parseIP(s.Spec.ClusterIP); address.IsValid() {
 		claims[addressKey(address)] = addressClaim(s)
 	}
 	for port := range heldNodePorts(&s.Spec) {
@@ -48,7 +49,7 @@ func serviceClaims(obj Object) map[string][]byte {
 func addressClaim(s *corev1.Service) []byte {
 	value, _ := json.Marshal(&networkingv1.IPAddress{ // It has nothing that could fail to encode.
 		TypeMeta: metav1.TypeMeta{Kind: "IPAddress", APIVersion: networkingv1.SchemeGroupVersion.String()},
-		ObjectMeta: metav1.ObjectMeta{Name: s.Spec.ClusterIP, UID: uuid.NewUUID(), CreationTimestamp: now(), Labels: map[string]string{
+		ObjectMeta: metav1.ObjectMeta{Name: parseIP(s.Spec.ClusterIP).String(), UID: uuid.NewUUID(), CreationTimestamp: now(), Labels: map[string]string{
 			networkingv1.LabelIPAddressFamily: string(corev1.IPv4Protocol), networkingv1.LabelManagedBy: "ipallocator.k8s.io",
 		}},
 		Spec: networkingv1.IPAddressSpec{ParentRef: &networkingv1.ParentReference{Resource: "services", Namespace: s.Namespace, Name: s.Name}},
@@ -71,6 +72,9 @@ func allocateService(cluster Cluster, obj, old Object) error {
 	s := obj.(*corev1.Service)
 	before, _ := old.(*corev1.Service)
 	was := &orEmpty(before).Spec
+	if err := checkAddresses(s, before); err != nil {
+		return err
+	}
 	// A cluster IP that changes is refused by validation, which says why.
 	if hasClusterIP(&s.Spec) && was.ClusterIP == "" {
 		if err := allocateAddress(cluster, s); err != nil {
@@ -80,10 +84,27 @@ func allocateService(cluster Cluster, obj, old Object) error {
 	if !hasNodePorts(&s.Spec) {
 		return nil
 	}
-	if err := checkNodePortsFree(cluster, s, heldNodePorts(was)); err != nil {
+	if err := checkNodePortsFree(cluster, s, was); err != nil {
 		return err
 	}
 	return allocateNodePorts(cluster, &s.Spec)
+}
+
+func checkAddresses(s, old *corev1.Service) error {
+	if !hasClusterIP(&s.Spec) {
+		return nil
+	}
+	for _, check := range addressChecks {
+		at := newPlace()
+		check(at.child("spec"), &s.Spec)
+		if old != nil && old.Spec.IPFamilyPolicy != nil {
+			at.ratchet(func(at place) { check(at.child("spec"), &old.Spec) })
+		}
+		if len(at.report.errors) > 0 {
+			return apierrors.NewInvalid(schema.GroupKind{Kind: "Service"}, s.Name, at.report.errors)
+		}
+	}
+	return nil
 }
 
 func cannotAllocate(s *corev1.Service, path *field.Path, value any, reason string) error {
@@ -100,14 +121,14 @@ func allocateAddress(cluster Cluster, s *corev1.Service) error {
 	refuse := func(reason string) error {
 		return cannotAllocate(s, field.NewPath("spec", "clusterIPs"), spec.ClusterIPs, "failed to allocate IP "+spec.ClusterIP+": "+reason)
 	}
-	switch wanted, err := netip.ParseAddr(spec.ClusterIP); {
+	switch wanted := parseIP(spec.ClusterIP); {
 	case spec.ClusterIP == "":
 		n, found := pickFree(min(reservedAddresses+1, size/2), size-2, func(n int) bool { return cluster.Claimed(addressKey(nth(n))) })
 		if !found {
 			return apierrors.NewInternalError(errors.New("failed to allocate a serviceIP: range is full"))
 		}
 		spec.ClusterIP, spec.ClusterIPs = nth(n).String(), []string{nth(n).String()}
-	case err != nil: // It is None, or something for validation to refuse.
+	case isHeadless(spec):
 	case !cidr.Contains(wanted), wanted == nth(0), wanted == nth(size-1):
 		return refuse("the provided network does not match the current range, " + cidr.String())
 	case cluster.Claimed(addressKey(wanted)):
@@ -117,25 +138,30 @@ func allocateAddress(cluster Cluster, s *corev1.Service) error {
 }
 
 // checkNodePortsFree looks at the ports that a Service asks for by number, and does not hold already.
-func checkNodePortsFree(cluster Cluster, s *corev1.Service, held sets.Set[int32]) error {
-	check := func(path *field.Path, port int32) error {
+func checkNodePortsFree(cluster Cluster, s *corev1.Service, old *corev1.ServiceSpec) error {
+	held := heldNodePorts(old)
+	check := func(path *field.Path, port int32, shared bool) error {
 		switch {
 		case port == 0, held.Has(port):
-		case port < firstNodePort || port > lastNodePort:
+		case (port < firstNodePort || port > lastNodePort) && !cluster.DryRun: // Kubernetes' dry run overlooks it too.
 			return cannotAllocate(s, path, port,
 				fmt.Sprintf("provided port is not in the valid range. The range of valid ports is %d-%d", firstNodePort, lastNodePort))
-		case cluster.Claimed(nodePortKey(port)):
+		case shared || cluster.Claimed(nodePortKey(port)):
 			return cannotAllocate(s, path, port, "provided port is already allocated")
 		}
 		return nil
 	}
 	for i, port := range s.Spec.Ports {
-		if err := check(field.NewPath("spec", "ports").Index(i).Child("nodePort"), port.NodePort); err != nil {
+		// In a new Service, only ports of the same number may share a node port.
+		shared := old.Type == "" && slices.ContainsFunc(s.Spec.Ports[:i], func(other corev1.ServicePort) bool {
+			return other.NodePort == port.NodePort && other.Port != port.Port
+		})
+		if err := check(field.NewPath("spec", "ports").Index(i).Child("nodePort"), port.NodePort, shared); err != nil {
 			return err
 		}
 	}
-	if hasHealthCheck(&s.Spec) {
-		return check(field.NewPath("spec", "healthCheckNodePort"), s.Spec.HealthCheckNodePort)
+	if port := s.Spec.HealthCheckNodePort; hasHealthCheck(&s.Spec) && !hasHealthCheck(old) {
+		return check(field.NewPath("spec", "healthCheckNodePort"), port, nodePorts(&s.Spec).Has(port))
 	}
 	return nil
 }

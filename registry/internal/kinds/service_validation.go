@@ -9,17 +9,18 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
+	netutils "k8s.io/utils/net"
 )
 
 func validateService(at place, s *corev1.Service) {
+	validateTopologyAnnotations(at, s.Annotations)
 	at, spec := at.child("spec"), &s.Spec
 	oneOf(at.child("type"), spec.Type,
 		corev1.ServiceTypeClusterIP, corev1.ServiceTypeExternalName, corev1.ServiceTypeLoadBalancer, corev1.ServiceTypeNodePort)
-	if hasClusterIP(spec) {
-		validateClusterIPs(at, spec)
-		validateIPFamilies(at, spec)
-	} else {
+	if !hasClusterIP(spec) {
 		validateExternalName(at, spec)
+	} else if hasNodePorts(spec) && slices.Equal(spec.ClusterIPs, []string{corev1.ClusterIPNone}) {
+		at.child("clusterIPs").index(0).invalidf(corev1.ClusterIPNone, "may not be set to 'None' for %s services", spec.Type)
 	}
 	validateServicePorts(at.child("ports"), spec)
 	at.child("selector").labels(spec.Selector)
@@ -28,45 +29,23 @@ func validateService(at place, s *corev1.Service) {
 	}
 	validateTrafficPolicies(at, spec)
 	validateBalancer(at, spec)
-	warnOfIgnoredServiceFields(at, spec)
+	validateSourceRanges(at, s)
+	warnOfServiceFields(at, spec)
 }
 
-func validateClusterIPs(at place, spec *corev1.ServiceSpec) {
-	at, ips := at.child("clusterIPs"), spec.ClusterIPs
-	switch {
-	case len(ips) == 0:
-	case spec.ClusterIP != ips[0]:
-		at.invalid(ips, "first value must match `clusterIP`")
-	case isHeadless(spec) && len(ips) > 1:
-		at.invalid(ips, "'None' must be the first and only value")
-	case isHeadless(spec) && hasNodePorts(spec):
-		at.index(0).invalidf(ips[0], "may not be set to 'None' for %s services", spec.Type)
-	case !isHeadless(spec):
-		for at, ip := range each(at, ips) {
-			at.ip(*ip)
-		}
+func validateTopologyAnnotations(at place, annotations map[string]string) {
+	const older, newer = corev1.DeprecatedAnnotationTopologyAwareHints, corev1.AnnotationTopologyMode
+	hints, found := annotations[older]
+	if !found {
+		return
+	}
+	at.warn("annotation %s is deprecated: use %s", older, newer)
+	if mode, found := annotations[newer]; found && mode != hints {
+		at.child("metadata", "annotations").key(newer).invalidf(mode, "must agree with %s", older)
 	}
 }
 
-func validateIPFamilies(at place, spec *corev1.ServiceSpec) {
-	policy := *spec.IPFamilyPolicy
-	oneOf(at.child("ipFamilyPolicy"), policy,
-		corev1.IPFamilyPolicyPreferDualStack, corev1.IPFamilyPolicyRequireDualStack, corev1.IPFamilyPolicySingleStack)
-	if policy == corev1.IPFamilyPolicySingleStack && (len(spec.IPFamilies) > 1 || len(spec.ClusterIPs) > 1) {
-		at.child("ipFamilyPolicy").invalid(policy, "allows only one address and one family")
-	}
-	if policy == corev1.IPFamilyPolicyRequireDualStack && !isOnlyDNS(spec) {
-		at.child("ipFamilyPolicy").invalid(policy, "this cluster is not configured for dual-stack services")
-	}
-	seen := sets.New[corev1.IPFamily]()
-	for at, family := range each(at.child("ipFamilies"), spec.IPFamilies) {
-		oneOf(at, *family, corev1.IPv4Protocol, corev1.IPv6Protocol)
-		unique(at, *family, seen)
-		if *family == corev1.IPv6Protocol && !isOnlyDNS(spec) {
-			at.invalid(*family, "not configured on this cluster")
-		}
-	}
-}
+
 
 func validateExternalName(at place, spec *corev1.ServiceSpec) {
 	at.child("externalName").needs(strings.TrimSuffix(spec.ExternalName, "."), dnsSubdomain)
@@ -109,13 +88,22 @@ func (p place) portName(name string, ports int, seen sets.Set[string]) {
 
 // routableIP checks for an address that means the same machine wherever it is used.
 func (p place) routableIP(ip string) {
-	if !p.ip(ip) {
-		return
+	if p.ip(ip) {
+		p.is(ip, routable)
 	}
-	a, err := netip.ParseAddr(ip)
-	if err == nil && (a.IsUnspecified() || a.IsLoopback() || a.IsLinkLocalUnicast() || a.IsLinkLocalMulticast()) {
-		p.invalid(ip, "may not be an unspecified, loopback or link-local address")
+}
+
+func routable(ip string) []string {
+	if a := parseIP(ip); a.IsUnspecified() || a.IsLoopback() || a.IsLinkLocalUnicast() || a.IsLinkLocalMulticast() {
+		return []string{"may not be an unspecified, loopback or link-local address"}
 	}
+	return nil
+}
+
+// parseIP reads the odd spellings too. What is no address at all gives the zero value.
+func parseIP(ip string) netip.Addr {
+	address, _ := netip.AddrFromSlice(netutils.ParseIPSloppy(ip))
+	return address.Unmap()
 }
 
 func validateTrafficPolicies(at place, spec *corev1.ServiceSpec) {
@@ -133,28 +121,54 @@ func validateTrafficPolicies(at place, spec *corev1.ServiceSpec) {
 }
 
 func validateBalancer(at place, spec *corev1.ServiceSpec) {
-	if spec.HealthCheckNodePort != 0 && !hasHealthCheck(spec) {
-		at.child("healthCheckNodePort").invalid(spec.HealthCheckNodePort, "is only for a LoadBalancer whose `externalTrafficPolicy` is 'Local'")
+	if port := spec.HealthCheckNodePort; port != 0 && hasHealthCheck(spec) {
+		at.child("healthCheckNodePort").port(port)
+	} else if port != 0 {
+		at.child("healthCheckNodePort").invalid(port, "is only for a LoadBalancer whose `externalTrafficPolicy` is 'Local'")
 	}
-	ranges := at.child("LoadBalancerSourceRanges") // Kubernetes spells this path with a capital.
-	for at, cidr := range each(ranges, spec.LoadBalancerSourceRanges) {
-		at.cidr(strings.TrimSpace(*cidr))
-	}
-	if !hasBalancer(spec) {
-		const why = "may only be used when `type` is 'LoadBalancer'"
-		ranges.forbiddenIf(len(spec.LoadBalancerSourceRanges) > 0, why)
-		at.child("allocateLoadBalancerNodePorts").forbiddenIf(spec.AllocateLoadBalancerNodePorts != nil, why)
-		at.child("loadBalancerClass").forbiddenIf(spec.LoadBalancerClass != nil, why)
-	} else if spec.LoadBalancerClass != nil {
-		at.child("loadBalancerClass").is(*spec.LoadBalancerClass, labelKey)
+	if hasBalancer(spec) {
+		at.child("loadBalancerClass").nilOr(spec.LoadBalancerClass, labelKey)
+	} else {
+		at.child("allocateLoadBalancerNodePorts").forbiddenIf(spec.AllocateLoadBalancerNodePorts != nil, onlyBalancers)
+		at.child("loadBalancerClass").forbiddenIf(spec.LoadBalancerClass != nil, onlyBalancers)
 	}
 }
 
-func warnOfIgnoredServiceFields(at place, spec *corev1.ServiceSpec) {
+const onlyBalancers = "may only be used when `type` is 'LoadBalancer'"
+
+// validateSourceRanges checks the field, or else the annotation that came before it.
+func validateSourceRanges(spec place, s *corev1.Service) {
+	if ranges := s.Spec.LoadBalancerSourceRanges; len(ranges) > 0 {
+		at := spec.child("LoadBalancerSourceRanges") // Kubernetes spells this path with a capital, but not in a warning.
+		at.forbiddenIf(!hasBalancer(&s.Spec), onlyBalancers)
+		for i, cidr := range ranges {
+			at.add(validation.IsValidCIDRForLegacyField(at.index(i).path, strings.TrimSpace(cidr), false, nil))
+			at.warnAll(validation.GetWarningsForCIDR(spec.child("loadBalancerSourceRanges").index(i).path, cidr))
+		}
+	} else if text, found := s.Annotations[corev1.AnnotationLoadBalancerSourceRangesKey]; found {
+		at := spec.root().child("metadata", "annotations").key(corev1.AnnotationLoadBalancerSourceRangesKey)
+		at.forbiddenIf(!hasBalancer(&s.Spec), onlyBalancers)
+		for cidr := range strings.SplitSeq(text, ",") {
+			if strings.TrimSpace(text) != "" {
+				at.add(validation.IsValidCIDRForLegacyField(at.path, strings.TrimSpace(cidr), false, nil))
+			}
+		}
+	}
+}
+
+func warnOfServiceFields(at place, spec *corev1.ServiceSpec) {
 	ignored := func(name string, isSet bool, when string) {
 		if isSet {
 			at.root().warn("spec.%s is ignored %s", name, when)
 		}
+	}
+	for at, ip := range each(at.child("clusterIPs"), spec.ClusterIPs) {
+		if *ip != corev1.ClusterIPNone {
+			at.warnAll(validation.GetWarningsForIP(at.path, *ip))
+		}
+	}
+	if spec.LoadBalancerIP != "" {
+		at.warnAll(validation.GetWarningsForIP(at.child("loadBalancerIP").path, spec.LoadBalancerIP))
 	}
 	if isHeadless(spec) {
 		ignored("loadBalancerIP", spec.LoadBalancerIP != "", "for headless services")
@@ -170,8 +184,8 @@ func warnOfIgnoredServiceFields(at place, spec *corev1.ServiceSpec) {
 
 func validateServiceUpdate(at place, s, old *corev1.Service) {
 	at, spec, was := at.child("spec"), &s.Spec, &old.Spec
-	if hasClusterIP(spec) && hasClusterIP(was) && was.ClusterIP != "" && !slices.Equal(spec.ClusterIPs, was.ClusterIPs) {
-		at.child("clusterIPs").index(0).invalid(spec.ClusterIPs, "may not change once set")
+	if hasClusterIP(spec) && hasClusterIP(was) {
+		validateAddressChange(at, spec, was)
 	}
 	if hasBalancer(spec) && hasBalancer(was) && !same(spec.LoadBalancerClass, was.LoadBalancerClass) {
 		at.child("loadBalancerClass").invalid(spec.LoadBalancerClass, "may not change once set")
@@ -189,8 +203,11 @@ func validateServiceStatus(at place, s, _ *corev1.Service) {
 	}
 	for at, ingress := range each(at, s.Status.LoadBalancer.Ingress) {
 		validateBalancerAddress(at, ingress.IP, ingress.Hostname)
-		nilOrOneOf(at.child("ipMode"), ingress.IPMode, corev1.LoadBalancerIPModeProxy, corev1.LoadBalancerIPModeVIP)
-		at.child("ipMode").forbiddenIf(ingress.IPMode != nil && ingress.IP == "", "needs `ip`")
+		if ingress.IP == "" {
+			at.child("ipMode").forbiddenIf(ingress.IPMode != nil, "needs `ip`")
+		} else {
+			nilOrOneOf(at.child("ipMode"), ingress.IPMode, corev1.LoadBalancerIPModeProxy, corev1.LoadBalancerIPModeVIP)
+		}
 	}
 }
 

@@ -14,6 +14,12 @@ func serviceAccountKind() *Kind {
 				account.Secrets[i] = corev1.ObjectReference{Name: secret.Name}
 			}
 		},
+		Validate: func(at place, account *corev1.ServiceAccount) {
+			const key = "kubernetes.io/enforce-mountable-secrets"
+			if _, found := account.Annotations[key]; found {
+				at.child("metadata", "annotations").key(key).warn("is deprecated: keep secrets apart by namespace instead")
+			}
+		},
 		Actions: map[string]*Kind{"token": tokenRequestKind()},
 		Columns: []string{"Name", "Secrets", "Age"},
 		Cells:   func(a *corev1.ServiceAccount) []any { return []any{a.Name, len(a.Secrets), age(a)} },

@@ -87,14 +87,19 @@ func validateWebhooks(at place, hooks []admissionv1.ValidatingWebhook) {
 	names := sets.New[string]()
 	for at, h := range each(at, hooks) {
 		at.add(validation.IsFullyQualifiedName(at.child("name").path, h.Name))
-		unique(at.child("name"), h.Name, names)
+		if h.Name != "" {
+			unique(at.child("name"), h.Name, names)
+		}
 		validateClientConfig(at.child("clientConfig"), &h.ClientConfig)
 		for at, rule := range each(at.child("rules"), h.Rules) {
 			validateAdmissionRule(at, rule)
 		}
 		oneOf(at.child("failurePolicy"), *h.FailurePolicy, admissionv1.Fail, admissionv1.Ignore)
 		oneOf(at.child("matchPolicy"), *h.MatchPolicy, admissionv1.Equivalent, admissionv1.Exact)
-		needsOneOf(at.child("sideEffects"), *orEmpty(h.SideEffects), admissionv1.SideEffectClassNone, admissionv1.SideEffectClassNoneOnDryRun)
+		nilOrOneOf(at.child("sideEffects"), h.SideEffects, admissionv1.SideEffectClassNone, admissionv1.SideEffectClassNoneOnDryRun)
+		if h.SideEffects == nil {
+			at.child("sideEffects").required("must be None or NoneOnDryRun")
+		}
 		between(at.child("timeoutSeconds"), h.TimeoutSeconds, 1, 30)
 		at.child("namespaceSelector").selector(h.NamespaceSelector)
 		at.child("objectSelector").selector(h.ObjectSelector)
@@ -136,14 +141,24 @@ func validateAdmissionRule(at place, rule *admissionv1.RuleWithOperations) {
 	}
 	oneOf(at.child("scope"), *rule.Scope, admissionv1.AllScopes, admissionv1.ClusterScope, admissionv1.NamespacedScope)
 
-	// "*" stands for every resource but for no subresource; "*/*" stands for both.
-	at, resources := at.child("resources"), rule.Resources
-	needsSome(at, resources)
-	for at, resource := range each(at, resources) {
-		at.needs(*resource)
+	validateRuleResources(at.child("resources"), rule.Resources)
+}
+
+// validateRuleResources knows that "*" stands for every resource but for no subresource, and "*/*" for both.
+func validateRuleResources(list place, resources []string) {
+	const why = "may not name what a wildcard covers already"
+	needsSome(list, resources)
+	earlier, lastWhole := sets.New[string](), "*"
+	for at, name := range each(list, resources) {
+		at.needs(*name)
+		if resource, part, found := strings.Cut(*name, "/"); found && earlier.HasAny(resource+"/*", "*/"+part) {
+			at.invalid(*name, why)
+		} else if !found && *name != "" {
+			lastWhole = *name // Kubernetes holds only this one against "*".
+		}
+		earlier.Insert(*name)
 	}
-	whole := count(resources, func(r string) bool { return !strings.Contains(r, "/") })
-	if slices.Contains(resources, "*") && whole > 1 || slices.Contains(resources, "*/*") && len(resources) > 1 {
-		at.invalid(resources, "may not name what a wildcard covers already")
+	if earlier.Has("*") && lastWhole != "*" || earlier.Has("*/*") && len(resources) > 1 {
+		list.invalid(resources, why)
 	}
 }

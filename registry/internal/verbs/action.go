@@ -7,6 +7,7 @@ import (
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // act handles the kinds that are posted like objects and never stored: each is a command or a question.
@@ -30,6 +31,7 @@ func (v *Verbs) admitAction(ctx context.Context, w *Write) (kinds.Object, error)
 	if err != nil {
 		return nil, err
 	}
+	stamp(obj, obj.GetUID(), metav1.Time{})
 	command := w.View().Command != nil
 	if w.Name != "" {
 		if !command && obj.GetName() == "" {
@@ -67,7 +69,7 @@ func (v *Verbs) answer(ctx context.Context, t Target, question kinds.Object) (Re
 
 // planCommand turns a command's effect on its subject, which t names, into one change.
 func (v *Verbs) planCommand(ctx context.Context, w *Write, command kinds.Object, t Target, subject kinds.Object) (*change, error) {
-	effect, err := w.View().Command.Run(ctx, v.cluster(), command, subject)
+	effect, err := w.View().Command.Run(ctx, v.cluster(w), command, subject)
 	if err != nil {
 		return nil, err
 	}

@@ -11,11 +11,12 @@ import (
 )
 
 // allocate gives an object the unique values that it lacks, and returns the writes that claim them.
-func (v *Verbs) allocate(kind *kinds.Kind, obj, old kinds.Object) ([]store.Op, error) {
+func (v *Verbs) allocate(w *Write, obj, old kinds.Object) ([]store.Op, error) {
+	kind := w.Kind
 	if kind.Allocation == nil {
 		return nil, nil
 	}
-	if err := kind.Allocation.Assign(v.cluster(), obj, old); err != nil {
+	if err := kind.Allocation.Assign(v.cluster(w), obj, old); err != nil {
 		return nil, err
 	}
 	return v.moveClaims(claimsOf(kind, old), claimsOf(kind, obj)), nil
@@ -49,9 +50,10 @@ func claimsOf(kind *kinds.Kind, obj kinds.Object) map[string][]byte {
 }
 
 // cluster is what a kind's rules may see of the other objects.
-func (v *Verbs) cluster() kinds.Cluster {
+func (v *Verbs) cluster(w *Write) kinds.Cluster {
 	return kinds.Cluster{
 		ServiceCIDR: v.ServiceCIDR,
+		DryRun: w.DryRun,
 		Claimed:     func(key string) bool { return v.Store.Cached(key) != nil },
 		List:        v.listCurrent,
 	}

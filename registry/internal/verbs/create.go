@@ -73,7 +73,7 @@ func (v *Verbs) planCreate(ctx context.Context, w *Write, obj kinds.Object) (*ch
 	c.Name = obj.GetName()
 	c.request = c.Target.request(admissionv1.Create, obj, nil, w.Options, w.DryRun)
 	c.parents = v.parentsOf(c.request)
-	if c.with, err = v.allocate(w.Kind, obj, nil); err != nil {
+	if c.with, err = v.allocate(w, obj, nil); err != nil {
 		return nil, err
 	}
 	return c, v.check(ctx, c.Target, c.request, obj, nil)

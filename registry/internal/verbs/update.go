@@ -77,7 +77,7 @@ func (v *Verbs) planUpdate(ctx context.Context, w *Write, old kinds.Object, edit
 	keepTimesIfUnchanged(obj, old)
 
 	c := &change{Target: w.Target, obj: obj, request: request, dryRun: w.DryRun, applied: w.isApply()}
-	if c.with, err = v.allocate(w.Kind, obj, old); err != nil {
+	if c.with, err = v.allocate(w, obj, old); err != nil {
 		return nil, err
 	}
 	if old.GetDeletionTimestamp() != nil && removable(w.Kind, obj) { // This update takes off the last finalizer.
