@@ -58,6 +58,7 @@ type Chain struct {
 func New(c Config) *Chain {
 	on := func(name string) bool { return slices.Contains(c.Plugins, name) }
 	chain := &Chain{store: c.Store, charges: on(resourceQuota), guardsNamespaces: on("NamespaceLifecycle")}
+	chain.validating = []plugin{guardAdminAccess(c)}
 	var mutating []plugin
 	for _, r := range registrations {
 		if on(r.name) && r.mutate != nil {

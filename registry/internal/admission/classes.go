@@ -55,13 +55,15 @@ func defaultClass[T kinds.Object](classes decoded.Set[T], annotations ...string)
 	return new(newest.GetName())
 }
 
-// protectStorage adds the finalizer that keeps a claim or a volume for as long as it is in use.
+// protectStorage adds the finalizer that keeps a claim, a volume or a class of attributes for as long as it is in use.
 func protectStorage(_ context.Context, r *Request) error {
 	var finalizer string
 	if _, is := created[*corev1.PersistentVolumeClaim](r); is {
 		finalizer = "kubernetes.io/pvc-protection"
 	} else if _, is := created[*corev1.PersistentVolume](r); is {
 		finalizer = "kubernetes.io/pv-protection"
+	} else if _, is := created[*storagev1.VolumeAttributesClass](r); is {
+		finalizer = "kubernetes.io/vac-protection"
 	}
 	if finalizer != "" && !slices.Contains(r.Object.GetFinalizers(), finalizer) {
 		r.Object.SetFinalizers(append(r.Object.GetFinalizers(), finalizer))

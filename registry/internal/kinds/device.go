@@ -4,16 +4,22 @@ import (
 	"cmp"
 
 	resourcev1 "k8s.io/api/resource/v1"
-	"k8s.io/apimachinery/pkg/fields"
 )
 
 // These kinds are for dynamic resource allocation, by which Pods claim devices such as GPUs.
-// Nothing here allocates any, so they are stored with few questions asked.
+// A driver lists its devices in slices, and a scheduler allocates some to a claim. Nothing here does either.
 
 func deviceClassKind() *Kind {
 	return Definition[*resourcev1.DeviceClass]{
 		Version: resourcev1.SchemeGroupVersion, Resource: "deviceclasses", ClusterWide: true, ReturnDeleted: true,
 		Generation: SpecChanged[*resourcev1.DeviceClass],
+		Validate: func(at place, c *resourcev1.DeviceClass) {
+			at.child("spec").check(&c.Spec)
+			validateDeviceSelectors(at.child("spec", "selectors"), c.Spec.Selectors)
+			for at, config := range each(at.child("spec", "config"), c.Spec.Config) {
+				validateDeviceConfig(at, config.Opaque)
+			}
+		},
 		Columns:    []string{"Name", "Age"},
 		Cells:      func(c *resourcev1.DeviceClass) []any { return []any{c.Name, age(c)} },
 	}.Kind()
@@ -23,10 +29,11 @@ func resourceClaimKind() *Kind {
 	return Definition[*resourcev1.ResourceClaim]{
 		Version: resourcev1.SchemeGroupVersion, Resource: "resourceclaims", ReturnDeleted: true,
 		Default: func(c *resourcev1.ResourceClaim) { defaultDeviceRequests(c.Spec.Devices.Requests) },
+		Validate: func(at place, c *resourcev1.ResourceClaim) { validateDeviceClaim(at.child("spec", "devices"), &c.Spec.Devices) },
 		ValidateUpdate: func(at place, c, old *resourcev1.ResourceClaim) {
 			at.child("spec").immutable(&c.Spec, &old.Spec)
 		},
-		Status:  &Part[*resourcev1.ResourceClaim]{},
+		Status:  &Part[*resourcev1.ResourceClaim]{Prepare: prepareDeviceStatus, Validate: validateDeviceStatus},
 		Columns: []string{"Name", "State", "Age"},
 		Cells:   func(c *resourcev1.ResourceClaim) []any { return []any{c.Name, deviceClaimState(c), age(c)} },
 	}.Kind()
@@ -67,22 +74,13 @@ func resourceClaimTemplateKind() *Kind {
 	return Definition[*template]{
 		Version: resourcev1.SchemeGroupVersion, Resource: "resourceclaimtemplates", ReturnDeleted: true,
 		Default:        func(t *template) { defaultDeviceRequests(t.Spec.Spec.Devices.Requests) },
+		Validate: func(at place, t *template) {
+			at.child("spec", "metadata").templateMetadata(&t.Spec.ObjectMeta)
+			validateDeviceClaim(at.child("spec", "spec", "devices"), &t.Spec.Spec.Devices)
+		},
 		ValidateUpdate: func(at place, t, old *template) { at.child("spec").immutable(&t.Spec, &old.Spec) },
 		Columns:        []string{"Name", "Age"},
 		Cells:          func(t *template) []any { return []any{t.Name, age(t)} },
 	}.Kind()
 }
 
-func resourceSliceKind() *Kind {
-	return Definition[*resourcev1.ResourceSlice]{
-		Version: resourcev1.SchemeGroupVersion, Resource: "resourceslices", ClusterWide: true, ReturnDeleted: true,
-		Generation: SpecChanged[*resourcev1.ResourceSlice],
-		Fields: func(s *resourcev1.ResourceSlice) fields.Set {
-			return fields.Set{"spec.nodeName": shown(s.Spec.NodeName, ""), "spec.driver": s.Spec.Driver}
-		},
-		Columns: []string{"Name", "Node", "Driver", "Pool", "Age"},
-		Cells: func(s *resourcev1.ResourceSlice) []any {
-			return []any{s.Name, shown(s.Spec.NodeName, ""), s.Spec.Driver, s.Spec.Pool.Name, age(s)}
-		},
-	}.Kind()
-}

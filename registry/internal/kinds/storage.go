@@ -1,11 +1,14 @@
 package kinds
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/utils/ptr"
+	"k8s.io/apimachinery/pkg/util/sets"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 )
 
 func storageClassKind() *Kind {
@@ -18,6 +21,8 @@ func storageClassKind() *Kind {
 		},
 		Validate: func(at place, c *class) {
 			at.child("provisioner").needs(strings.ToLower(c.Provisioner), labelKey)
+			validateParameters(at.child("parameters"), c.Parameters)
+			validateTopologies(at.child("allowedTopologies"), c.AllowedTopologies)
 			oneOf(at.child("reclaimPolicy"), *c.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete, corev1.PersistentVolumeReclaimRetain)
 			oneOf(at.child("volumeBindingMode"), *c.VolumeBindingMode, storagev1.VolumeBindingImmediate, storagev1.VolumeBindingWaitForFirstConsumer)
 		},
@@ -43,9 +48,14 @@ func volumeAttributesClassKind() *Kind {
 	return Definition[*class]{
 		Version: storagev1.SchemeGroupVersion, Resource: "volumeattributesclasses", ShortNames: []string{"vac"}, ClusterWide: true, ReturnDeleted: true,
 		Validate: func(at place, c *class) {
-			at.child("driverName").needs(strings.ToLower(c.DriverName), dnsSubdomain)
-			if len(c.Parameters) == 0 {
+			at.child("driverName").needs(strings.ToLower(c.DriverName), labelKey)
+			if validateParameters(at.child("parameters"), c.Parameters); len(c.Parameters) == 0 {
 				at.child("parameters").required("")
+			}
+			for _, value := range c.Parameters {
+				if value == "" {
+					at.child("parameters").invalid(value, "may not have a blank value")
+				}
 			}
 		},
 		ValidateUpdate: func(at place, c, old *class) {
@@ -57,56 +67,39 @@ func volumeAttributesClassKind() *Kind {
 	}.Kind()
 }
 
-// The other kinds are written by storage drivers. None runs here, so they are stored with few questions asked.
+func validateParameters(at place, parameters map[string]string) {
+	if len(parameters) > 512 {
+		at.tooLong(512)
+		return
+	}
+	if _, found := parameters[""]; found {
+		at.invalid("", "may not have a blank key")
+	}
+	at.notHuge(parameters)
+}
 
-func csiDriverKind() *Kind {
-	return Definition[*storagev1.CSIDriver]{
-		Version: storagev1.SchemeGroupVersion, Resource: "csidrivers", ClusterWide: true, NeedResourceVersion: true, ReturnDeleted: true,
-		Default: func(d *storagev1.CSIDriver) {
-			fillNil(&d.Spec.AttachRequired, true)
-			fillNil(&d.Spec.PodInfoOnMount, false)
-			fillNil(&d.Spec.StorageCapacity, false)
-			fillNil(&d.Spec.RequiresRepublish, false)
-			fillNil(&d.Spec.SELinuxMount, false)
-			fillNil(&d.Spec.FSGroupPolicy, storagev1.ReadWriteOnceWithFSTypeFSGroupPolicy)
-			if len(d.Spec.VolumeLifecycleModes) == 0 {
-				d.Spec.VolumeLifecycleModes = []storagev1.VolumeLifecycleMode{storagev1.VolumeLifecyclePersistent}
+// notHuge bounds the size of what is passed to a driver unread.
+func (p place) notHuge(entries map[string]string) {
+	if apivalidation.ValidateAnnotationsSize(entries) != nil {
+		p.tooLong(apivalidation.TotalAnnotationSizeLimitB)
+	}
+}
+
+func validateTopologies(at place, terms []corev1.TopologySelectorTerm) {
+	var earlier []map[string]sets.Set[string]
+	for at, term := range each(at, terms) {
+		at, meaning := at.child("matchLabelExpressions"), map[string]sets.Set[string]{}
+		for at, r := range each(at, term.MatchLabelExpressions) {
+			at.check(r)
+			at.child("key").warnOfNodeLabel(r.Key)
+			if meaning[r.Key] != nil {
+				at.child("key").duplicate(r.Key)
 			}
-		},
-		Generation: SpecChanged[*storagev1.CSIDriver], countsFromZero: true,
-		Columns: []string{"Name", "AttachRequired", "PodInfoOnMount", "StorageCapacity", "TokenRequests", "RequiresRepublish", "Modes", "Age"},
-		Cells: func(d *storagev1.CSIDriver) []any {
-			audiences := mapped(d.Spec.TokenRequests, func(r storagev1.TokenRequest) string { return r.Audience })
-			return []any{
-				d.Name, *d.Spec.AttachRequired, *d.Spec.PodInfoOnMount, *d.Spec.StorageCapacity, orUnset(commas(audiences)),
-				*d.Spec.RequiresRepublish, commas(d.Spec.VolumeLifecycleModes), age(d),
-			}
-		},
-	}.Kind()
-}
-
-func csiNodeKind() *Kind {
-	return Definition[*storagev1.CSINode]{
-		Version: storagev1.SchemeGroupVersion, Resource: "csinodes", ClusterWide: true, NeedResourceVersion: true, ReturnDeleted: true,
-		Columns: []string{"Name", "Drivers", "Age"},
-		Cells:   func(n *storagev1.CSINode) []any { return []any{n.Name, len(n.Spec.Drivers), age(n)} },
-	}.Kind()
-}
-
-func csiStorageCapacityKind() *Kind {
-	return Definition[*storagev1.CSIStorageCapacity]{
-		Version: storagev1.SchemeGroupVersion, Resource: "csistoragecapacities", NeedResourceVersion: true,
-	}.Kind()
-}
-
-func volumeAttachmentKind() *Kind {
-	type attachment = storagev1.VolumeAttachment
-	return Definition[*attachment]{
-		Version: storagev1.SchemeGroupVersion, Resource: "volumeattachments", ClusterWide: true, NeedResourceVersion: true, ReturnDeleted: true,
-		Status:  &Part[*attachment]{},
-		Columns: []string{"Name", "Attacher", "PV", "Node", "Attached", "Age"},
-		Cells: func(a *attachment) []any {
-			return []any{a.Name, a.Spec.Attacher, shown(a.Spec.Source.PersistentVolumeName, ""), a.Spec.NodeName, a.Status.Attached, age(a)}
-		},
-	}.Kind()
+			meaning[r.Key] = sets.New(r.Values...)
+		}
+		if slices.ContainsFunc(earlier, func(other map[string]sets.Set[string]) bool { return same(other, meaning) }) {
+			at.duplicate("")
+		}
+		earlier = append(earlier, meaning)
+	}
 }
