@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 )
 
 func persistentVolumeKind() *Kind {
@@ -35,9 +36,6 @@ func defaultPersistentVolume(v *corev1.PersistentVolume) {
 	fillNil(&v.Spec.VolumeMode, corev1.PersistentVolumeFilesystem)
 	fill(&v.Status.Phase, corev1.VolumePending)
 	roundUp(v.Spec.Capacity)
-	if v.Spec.ISCSI != nil {
-		fill(&v.Spec.ISCSI.ISCSIInterface, "default")
-	}
 	if v.Spec.HostPath != nil {
 		fillNil(&v.Spec.HostPath.Type, corev1.HostPathUnset)
 	}
@@ -52,47 +50,72 @@ func timePhaseChange(v, old *corev1.PersistentVolume) {
 }
 
 func validatePersistentVolume(at place, v *corev1.PersistentVolume) {
+	for _, key := range []string{corev1.BetaStorageClassAnnotation, corev1.MountOptionAnnotation} {
+		if _, found := v.Annotations[key]; found {
+			at.child("metadata", "annotations").key(key).warn("is deprecated: use the field of the spec instead")
+		}
+	}
 	at, spec := at.child("spec"), &v.Spec
-	validateAccess(at, spec.AccessModes, spec.VolumeMode)
+	validateVolumeSpec(at, spec, v.Name)
 	oneOf(at.child("persistentVolumeReclaimPolicy"), spec.PersistentVolumeReclaimPolicy, "Delete", "Recycle", "Retain")
+	if spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRecycle {
+		at.child("persistentVolumeReclaimPolicy").warn("Recycle is deprecated: provision volumes dynamically instead")
+	}
+	nilOrOneOf(at.child("volumeMode"), spec.VolumeMode, corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem)
 	at.child("storageClassName").mayBe(spec.StorageClassName, dnsSubdomain)
-	if len(spec.Capacity) == 0 {
-		at.child("capacity").required("")
-		oneOf(at.child("capacity"), "", corev1.ResourceStorage)
-	}
-	for name, size := range spec.Capacity {
-		oneOf(at.child("capacity"), name, corev1.ResourceStorage)
-		if size.Sign() <= 0 {
-			at.child("capacity").key(string(name)).invalid(size.String(), "must be greater than zero")
-		}
-	}
-	switch source := at.exactlyOne(&spec.PersistentVolumeSource, "volume type"); source {
-	case "hostPath":
-		validateHostPath(at.child(source), spec.HostPath)
-	case "nfs":
-		validateNFS(at.child(source), spec.NFS)
-	case "csi":
-		at.child(source, "driver").needs(spec.CSI.Driver)
-		at.child(source, "volumeHandle").needs(spec.CSI.VolumeHandle)
-	case "local":
-		at.child(source, "path").needs(spec.Local.Path, descendingPath)
-		if spec.NodeAffinity == nil {
-			at.child("nodeAffinity").required("Local volume requires node affinity")
-		}
-	}
+	validateVolumeCapacity(at.child("capacity"), spec.Capacity)
 	if affinity := spec.NodeAffinity; affinity != nil && affinity.Required == nil {
 		at.child("nodeAffinity", "required").required("")
 	} else if affinity != nil {
 		validateNodeSelector(at.child("nodeAffinity", "required"), affinity.Required)
+		for at, term := range each(at.child("nodeAffinity", "required", "nodeSelectorTerms"), affinity.Required.NodeSelectorTerms) {
+			at.warnOfNodeTerm(term)
+		}
+	}
+}
+
+func validateVolumeCapacity(at place, capacity corev1.ResourceList) {
+	if len(capacity) == 0 {
+		at.required("")
+		oneOf(at, "", corev1.ResourceStorage)
+	}
+	for name, size := range capacity {
+		oneOf(at, name, corev1.ResourceStorage)
+		if size.Sign() <= 0 {
+			at.key(string(name)).invalid(size.String(), "must be greater than zero")
+		}
+		at.key(string(name)).warnOfMillibytes(size)
+	}
+}
+
+// validateInlineVolume checks the spec that a VolumeAttachment holds in place of a volume's name.
+func validateInlineVolume(at place, spec *corev1.PersistentVolumeSpec) {
+	validateVolumeSpec(at, spec, "")
+	if spec.CSI == nil {
+		at.child("csi").required("in an inline volume")
+	}
+	for name, isSet := range map[string]bool{
+		"claimRef": spec.ClaimRef != nil, "capacity": len(spec.Capacity) > 0,
+		"nodeAffinity": spec.NodeAffinity != nil, "storageClassName": spec.StorageClassName != "",
+		"persistentVolumeReclaimPolicy": cmp.Or(spec.PersistentVolumeReclaimPolicy, "Retain") != "Retain",
+		"volumeMode": ptr.Deref(spec.VolumeMode, "Filesystem") != "Filesystem",
+	} {
+		at.child(name).forbiddenIf(isSet, "may not be chosen in an inline volume")
 	}
 }
 
 func validatePersistentVolumeUpdate(at place, v, old *corev1.PersistentVolume) {
-	at.child("spec", "persistentvolumesource").frozen(&v.Spec.PersistentVolumeSource, &old.Spec.PersistentVolumeSource)
+	allowed := old.Spec.PersistentVolumeSource.DeepCopy()
+	if allowed.CSI != nil && v.Spec.CSI != nil {
+		fill(&allowed.CSI.ControllerExpandSecretRef, v.Spec.CSI.ControllerExpandSecretRef) // A driver may learn to expand.
+	}
+	at.child("spec", "persistentvolumesource").frozen(&v.Spec.PersistentVolumeSource, allowed)
 	at.child("volumeMode").immutable(v.Spec.VolumeMode, old.Spec.VolumeMode)
 	if old.Spec.NodeAffinity != nil {
 		at.child("nodeAffinity").immutable(v.Spec.NodeAffinity, old.Spec.NodeAffinity)
 	}
+	at.child("spec", "volumeAttributesClassName").forbiddenIf(v.Spec.VolumeAttributesClassName == nil && old.Spec.VolumeAttributesClassName != nil,
+		"may not be taken away")
 }
 
 func persistentVolumeCells(v *corev1.PersistentVolume) []any {
