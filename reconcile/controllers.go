@@ -46,6 +46,7 @@ func (c Config) all() []controller {
 		{"disruption", account + "disruption-controller", policy.Disruption},
 		{"resourcequota", account + "resourcequota-controller", policy.ResourceQuotas},
 		{"volume-binder", account + "persistent-volume-binder", volumes.Setup},
+		{"attributes-protection", account + "volumeattributesclass-protection-controller", volumes.AttributesProtection},
 		{"role-aggregation", account + "clusterrole-aggregation-controller", policy.RoleAggregation},
 		{"scheduler", schedulerUser, scheduler.Setup},
 	}

@@ -20,6 +20,13 @@ const volumeProtection = "kubernetes.io/pv-protection"
 // a second.
 func (b *binder) provision(ctx context.Context, claim *corev1.PersistentVolumeClaim, class *storagev1.StorageClass) error {
 	name := "pvc-" + string(claim.UID)
+	source := corev1.PersistentVolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: "/simulated/" + name}}
+	attributes := claim.Spec.VolumeAttributesClassName
+	if ptr.Deref(attributes, "") == "" {
+		attributes = nil
+	} else { // Only a driver's volume can have them.
+		source = corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: "simulated.minikube-api", VolumeHandle: name}}
+	}
 	volume, err := b.Client().CoreV1().PersistentVolumes().Create(ctx, &corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{storagehelper.AnnDynamicallyProvisioned: provisioner}},
 		Spec: corev1.PersistentVolumeSpec{
@@ -27,10 +34,10 @@ func (b *binder) provision(ctx context.Context, claim *corev1.PersistentVolumeCl
 			Capacity:                      corev1.ResourceList{corev1.ResourceStorage: *claim.Spec.Resources.Requests.Storage()},
 			AccessModes:                   claim.Spec.AccessModes,
 			VolumeMode:                    claim.Spec.VolumeMode,
-			VolumeAttributesClassName:     claim.Spec.VolumeAttributesClassName,
+			VolumeAttributesClassName:     attributes,
 			StorageClassName:              class.Name,
 			PersistentVolumeReclaimPolicy: ptr.Deref(class.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete),
-			PersistentVolumeSource:        corev1.PersistentVolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: "/simulated/" + name}},
+			PersistentVolumeSource:        source,
 		},
 	}, metav1.CreateOptions{})
 	if err != nil {

@@ -79,6 +79,8 @@ func rolesForControllers() []kinds.Object {
 			may("create delete", "core", "persistentvolumes"), may(read, "core", "pods"),
 			may(read+" create", "storage.k8s.io", "storageclasses")),
 		controller("pvc-protection-controller", may(read+" patch update", "core", "persistentvolumeclaims"), may(read, "core", "pods")),
+		controller("volumeattributesclass-protection-controller", may(read+" update", "storage.k8s.io", "volumeattributesclasses"),
+			may(read, "core", "persistentvolumeclaims persistentvolumes")),
 		controller("pv-protection-controller", may(read+" patch update", "core", "persistentvolumes")),
 	)
 }

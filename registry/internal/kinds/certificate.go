@@ -10,17 +10,17 @@ import (
 	"time"
 
 	certificatesv1 "k8s.io/api/certificates/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/util/duration"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/client-go/util/cert"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 type (
-signingRequest = certificatesv1.CertificateSigningRequest
-signingCondition = certificatesv1.CertificateSigningRequestCondition
+	signingRequest   = certificatesv1.CertificateSigningRequest
+	signingCondition = certificatesv1.CertificateSigningRequestCondition
 )
 
 // A signing request has three authors, each with a route and so a permission of its own:

@@ -74,6 +74,17 @@ func (p place) annotations(annotations map[string]string) {
 	p.add(apivalidation.ValidateAnnotations(annotations, p.path))
 }
 
+// templateMetadata checks the metadata that a claim is stamped with, of which only labels and annotations may be set.
+func (p place) templateMetadata(metadata *metav1.ObjectMeta) {
+	p.child("labels").labels(metadata.Labels)
+	p.child("annotations").annotations(metadata.Annotations)
+	for f, value := range reflect.ValueOf(metadata).Elem().Fields() {
+		if name := strings.ToLower(f.Name[:1]) + f.Name[1:]; name != "labels" && name != "annotations" {
+			p.child(name).forbiddenIf(!value.IsZero(), "cannot be set")
+		}
+	}
+}
+
 func (p place) selector(selector *metav1.LabelSelector) {
 	p.add(metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, p.path))
 }

@@ -1,14 +1,14 @@
 package kinds
 
 import (
-	"strings"
 	"cmp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/diff"
-	"k8s.io/utils/ptr"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 )
 
 func persistentVolumeClaimKind() *Kind {
@@ -19,9 +19,9 @@ func persistentVolumeClaimKind() *Kind {
 		Prepare:        prepareClaim,
 		Validate:       validateClaim,
 		ValidateUpdate: validateClaimUpdate,
-		Status: &Part[*claim]{Validate: validateClaimStatus},
-		Columns: []string{"Name", "Status", "Volume", "Capacity", "Access Modes", "StorageClass", "VolumeAttributesClass", "Age", "VolumeMode"},
-		Wide:    []string{"VolumeMode"}, Cells: claimCells,
+		Status:         &Part[*claim]{Validate: validateClaimStatus},
+		Columns:        []string{"Name", "Status", "Volume", "Capacity", "Access Modes", "StorageClass", "VolumeAttributesClass", "Age", "VolumeMode"},
+		Wide:           []string{"VolumeMode"}, Cells: claimCells,
 	}.Kind()
 }
 
@@ -53,7 +53,9 @@ func prepareClaim(c, old *corev1.PersistentVolumeClaim) {
 	}
 }
 
-func inOtherNamespace(ref *corev1.TypedObjectReference) bool { return *orEmpty(orEmpty(ref).Namespace) != "" }
+func inOtherNamespace(ref *corev1.TypedObjectReference) bool {
+	return *orEmpty(orEmpty(ref).Namespace) != ""
+}
 
 func isClaimOrSnapshot(source *corev1.TypedLocalObjectReference) bool {
 	group := *orEmpty(source.APIGroup)

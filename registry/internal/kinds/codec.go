@@ -102,7 +102,7 @@ func (c *typedCodec) checkKind(obj Object) error {
 	if kind != "" && kind != c.gvk.Kind {
 		return fmt.Errorf("the kind in the data (%s) does not match the expected kind (%s)", kind, c.gvk.Kind)
 	}
-	if want := c.gvk.GroupVersion().String(); apiVersion != "" && apiVersion != want && apiVersion != c.alias {
+	if want := c.gvk.GroupVersion().String(); apiVersion != "" && apiVersion != "/" && strings.TrimPrefix(apiVersion, "/") != want && apiVersion != c.alias {
 		return fmt.Errorf("the API version in the data (%s) does not match the expected API version (%s)", apiVersion, want)
 	}
 	return nil

@@ -20,8 +20,8 @@ func deviceClassKind() *Kind {
 				validateDeviceConfig(at, config.Opaque)
 			}
 		},
-		Columns:    []string{"Name", "Age"},
-		Cells:      func(c *resourcev1.DeviceClass) []any { return []any{c.Name, age(c)} },
+		Columns: []string{"Name", "Age"},
+		Cells:   func(c *resourcev1.DeviceClass) []any { return []any{c.Name, age(c)} },
 	}.Kind()
 }
 
@@ -29,7 +29,9 @@ func resourceClaimKind() *Kind {
 	return Definition[*resourcev1.ResourceClaim]{
 		Version: resourcev1.SchemeGroupVersion, Resource: "resourceclaims", ReturnDeleted: true,
 		Default: func(c *resourcev1.ResourceClaim) { defaultDeviceRequests(c.Spec.Devices.Requests) },
-		Validate: func(at place, c *resourcev1.ResourceClaim) { validateDeviceClaim(at.child("spec", "devices"), &c.Spec.Devices) },
+		Validate: func(at place, c *resourcev1.ResourceClaim) {
+			validateDeviceClaim(at.child("spec", "devices"), &c.Spec.Devices)
+		},
 		ValidateUpdate: func(at place, c, old *resourcev1.ResourceClaim) {
 			at.child("spec").immutable(&c.Spec, &old.Spec)
 		},
@@ -73,7 +75,7 @@ func resourceClaimTemplateKind() *Kind {
 	type template = resourcev1.ResourceClaimTemplate
 	return Definition[*template]{
 		Version: resourcev1.SchemeGroupVersion, Resource: "resourceclaimtemplates", ReturnDeleted: true,
-		Default:        func(t *template) { defaultDeviceRequests(t.Spec.Spec.Devices.Requests) },
+		Default: func(t *template) { defaultDeviceRequests(t.Spec.Spec.Devices.Requests) },
 		Validate: func(at place, t *template) {
 			at.child("spec", "metadata").templateMetadata(&t.Spec.ObjectMeta)
 			validateDeviceClaim(at.child("spec", "spec", "devices"), &t.Spec.Spec.Devices)
@@ -83,4 +85,3 @@ func resourceClaimTemplateKind() *Kind {
 		Cells:          func(t *template) []any { return []any{t.Name, age(t)} },
 	}.Kind()
 }
-

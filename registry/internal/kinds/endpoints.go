@@ -68,4 +68,3 @@ func endpointsCell(subsets []corev1.EndpointSubset) string {
 	}
 	return firstFew(3, targets, ",")
 }
-

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apiserver/pkg/cel/environment"
 
 	"github.com/minikubeapi/minikube-api/internal/kubeversion"
-	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apimachinery/pkg/api/validate/content"
+	apiservercel "k8s.io/apiserver/pkg/cel"
 )
 
 // CEL returns the functions that expressions may call. A new expression gets only those of the previous release, so

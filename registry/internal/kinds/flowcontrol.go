@@ -14,13 +14,13 @@ func flowSchemaKind() *Kind {
 		Default:    func(s *flowcontrolv1.FlowSchema) { fill(&s.Spec.MatchingPrecedence, 1000) },
 		Generation: SpecChanged[*flowcontrolv1.FlowSchema],
 		Validate:   validateFlowSchema,
-		Status:     &Part[*flowcontrolv1.FlowSchema]{
+		Status: &Part[*flowcontrolv1.FlowSchema]{
 			Prepare: keepMetadata[*flowcontrolv1.FlowSchema],
 			Validate: func(at place, s, _ *flowcontrolv1.FlowSchema) {
 				validateConditionTypes(at, mapped(s.Status.Conditions, func(c flowcontrolv1.FlowSchemaCondition) string { return string(c.Type) }))
 			},
 		},
-		Columns:    []string{"Name", "PriorityLevel", "MatchingPrecedence", "DistinguisherMethod", "Age", "MissingPL"},
+		Columns: []string{"Name", "PriorityLevel", "MatchingPrecedence", "DistinguisherMethod", "Age", "MissingPL"},
 		Cells: func(s *flowcontrolv1.FlowSchema) []any {
 			dangling := "?"
 			for _, condition := range s.Status.Conditions {
@@ -125,4 +125,3 @@ func validateConditionTypes(at place, types []string) {
 		unique(at.child("type"), *name, seen)
 	}
 }
-

@@ -50,7 +50,7 @@ type Effect struct {
 // Cluster is what a rule may know besides its own object.
 type Cluster struct {
 	ServiceCIDR netip.Prefix
-	DryRun bool // nothing will be stored
+	DryRun      bool // nothing will be stored
 	// Claimed reports whether a claim's key exists, as far as this server has heard.
 	Claimed func(key string) bool
 	// List returns copies of the current objects of a built-in kind in a namespace. It takes a quorum.

@@ -5,10 +5,10 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
 	"k8s.io/client-go/util/jsonpath"
 )
 
@@ -116,8 +116,8 @@ func validatePolicyExpressions(at place, name string, spec *admissionv1.Validati
 	for at, variable := range each(at.child("variables"), spec.Variables) {
 		at.child("name").needs(strings.TrimSpace(variable.Name))
 		if strings.TrimSpace(variable.Name) != "" {
- at.child("name").is(variable.Name, celIdentifier)
-}
+			at.child("name").is(variable.Name, celIdentifier)
+		}
 		scope.define(at.child("expression"), &validating.Variable{Name: variable.Name, Expression: variable.Expression})
 	}
 	for at, v := range each(at.child("validations"), spec.Validations) {
@@ -146,4 +146,3 @@ func validatePolicyExpressions(at place, name string, spec *admissionv1.Validati
 		scope.check(at.child("valueExpression"), &validating.AuditAnnotationCondition{ValueExpression: annotation.ValueExpression})
 	}
 }
-

@@ -1,10 +1,10 @@
 package kinds
 
 import (
-"cmp"
+	"cmp"
 
-admissionv1 "k8s.io/api/admissionregistration/v1"
-"k8s.io/apimachinery/pkg/util/sets"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 func validatingAdmissionPolicyBindingKind() *Kind {

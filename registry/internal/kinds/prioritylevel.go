@@ -14,13 +14,13 @@ func priorityLevelConfigurationKind() *Kind {
 		Default:    defaultPriorityLevel,
 		Generation: SpecChanged[*priorityLevel],
 		Validate:   validatePriorityLevel,
-		Status:     &Part[*priorityLevel]{
+		Status: &Part[*priorityLevel]{
 			Prepare: keepMetadata[*priorityLevel],
 			Validate: func(at place, l, _ *priorityLevel) {
 				validateConditionTypes(at, mapped(l.Status.Conditions, func(c flowcontrolv1.PriorityLevelConfigurationCondition) string { return string(c.Type) }))
 			},
 		},
-		Columns:    []string{"Name", "Type", "NominalConcurrencyShares", "Queues", "HandSize", "QueueLengthLimit", "Age"},
+		Columns: []string{"Name", "Type", "NominalConcurrencyShares", "Queues", "HandSize", "QueueLengthLimit", "Age"},
 		Cells: func(l *priorityLevel) []any {
 			row, limited := []any{l.Name, l.Spec.Type, "<none>", "<none>", "<none>", "<none>", age(l)}, l.Spec.Limited
 			if limited != nil {

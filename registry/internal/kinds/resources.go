@@ -45,6 +45,14 @@ func (p place) resourceName(name corev1.ResourceName, standard []corev1.Resource
 	}
 }
 
+// containerResourceName is resourceName for what a container can use, which no name of a quota's is.
+func (p place) containerResourceName(name corev1.ResourceName) {
+	p.resourceName(name, containerResources)
+	if strings.HasPrefix(string(name), corev1.DefaultResourceRequestsPrefix) && !strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix) {
+		p.invalid(name, "is the name of a quota, and not of a resource")
+	}
+}
+
 func (p place) quantity(name corev1.ResourceName, quantity resource.Quantity) {
 	if quantity.Sign() < 0 {
 		p.invalid(quantity.String(), "must be greater than or equal to 0")

@@ -45,8 +45,6 @@ func validateTopologyAnnotations(at place, annotations map[string]string) {
 	}
 }
 
-
-
 func validateExternalName(at place, spec *corev1.ServiceSpec) {
 	at.child("externalName").needs(strings.TrimSuffix(spec.ExternalName, "."), dnsSubdomain)
 	const why = "may not be set for ExternalName services"

@@ -98,7 +98,7 @@ func validateInlineVolume(at place, spec *corev1.PersistentVolumeSpec) {
 		"claimRef": spec.ClaimRef != nil, "capacity": len(spec.Capacity) > 0,
 		"nodeAffinity": spec.NodeAffinity != nil, "storageClassName": spec.StorageClassName != "",
 		"persistentVolumeReclaimPolicy": cmp.Or(spec.PersistentVolumeReclaimPolicy, "Retain") != "Retain",
-		"volumeMode": ptr.Deref(spec.VolumeMode, "Filesystem") != "Filesystem",
+		"volumeMode":                    ptr.Deref(spec.VolumeMode, "Filesystem") != "Filesystem",
 	} {
 		at.child(name).forbiddenIf(isSet, "may not be chosen in an inline volume")
 	}

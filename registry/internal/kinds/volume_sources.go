@@ -1,13 +1,13 @@
 package kinds
 
 import (
-"cmp"
-"path"
-"reflect"
-"slices"
-"strings"
+	"cmp"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
 
-corev1 "k8s.io/api/core/v1"
+	corev1 "k8s.io/api/core/v1"
 )
 
 // validateVolumeSpec checks what a PersistentVolume and an inline volume have in common.
@@ -86,4 +86,3 @@ func validatePersistentSource(spec place, s namedSource, volume *corev1.Persiste
 }
 
 var retiredSources = []string{"cephfs", "glusterfs", "photonPersistentDisk", "rbd", "scaleIO", "storageOS"}
-

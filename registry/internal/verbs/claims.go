@@ -53,7 +53,7 @@ func claimsOf(kind *kinds.Kind, obj kinds.Object) map[string][]byte {
 func (v *Verbs) cluster(w *Write) kinds.Cluster {
 	return kinds.Cluster{
 		ServiceCIDR: v.ServiceCIDR,
-		DryRun: w.DryRun,
+		DryRun:      w.DryRun,
 		Claimed:     func(key string) bool { return v.Store.Cached(key) != nil },
 		List:        v.listCurrent,
 	}

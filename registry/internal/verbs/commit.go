@@ -85,6 +85,9 @@ func revisionOf(entry *store.Entry) int64 {
 func (v *Verbs) commit(ctx context.Context, c *change, current *store.Entry) (result Result, err error) {
 	op := store.Op{Key: c.key(), Revision: revisionOf(current)}
 	result = Result{Object: c.Kind.Codec.Normalize(c.obj), Created: current == nil, Removed: c.remove}
+	if !c.dryRun {
+		c.obj.SetSelfLink("") // It is obsolete. Kubernetes leaves this to its storage.
+	}
 	if !c.remove {
 		if op.Value, err = encode(ctx, c.Kind, result.Object); err != nil {
 			return Result{}, err
