@@ -121,7 +121,7 @@ var (
 func changes(sent, got object) (found []string) {
 	before, after := leaves(withoutBookkeeping(sent)), leaves(withoutBookkeeping(got))
 	for path, value := range after {
-		if value == before[path] {
+		if value == before[path] && !unordered.MatchString(path) {
 			continue
 		}
 		if drawn.MatchString(path+"="+value) || recent(value) || before[path] == "" && prose.MatchString(path) {
@@ -133,7 +133,7 @@ func changes(sent, got object) (found []string) {
 		found = append(found, unordered.ReplaceAllString(path, "$1$2")+"="+uid.ReplaceAllString(value, "*"))
 	}
 	for path := range before {
-		if _, kept := after[path]; !kept {
+		if _, kept := after[path]; !kept && !unordered.MatchString(path) {
 			found = append(found, "-"+path)
 		}
 	}

@@ -43,6 +43,7 @@ func (g *Guard) IssueToken(ctx context.Context, account *corev1.ServiceAccount, 
 			return err
 		}
 	}
+	r.CreationTimestamp = metav1.NewTime(now)
 	r.Status.ExpirationTimestamp = metav1.NewTime(expiry)
 	r.Status.Token, err = jwt.NewWithClaims(method, c).SignedString(a.key)
 	return err

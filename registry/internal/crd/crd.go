@@ -12,7 +12,6 @@ import (
 	apiextensionsv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 	"k8s.io/apiextensions-apiserver/pkg/generated/openapi"
 	"k8s.io/apiextensions-apiserver/pkg/registry/customresourcedefinition"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/warning"
@@ -33,7 +32,7 @@ var crdKind = sync.OnceValue(func() *kinds.Kind {
 		Default:    apiextensionsv1.SetObjectDefaults_CustomResourceDefinition,
 		Prepare:    recordStorageVersion,
 		Generation: kinds.SpecChanged[*crd],
-		Status:     &kinds.Part[*crd]{Prepare: func(c, old *crd) { metav1.ResetObjectMetaForStatus(c, old) }},
+		Status:     &kinds.Part[*crd]{},
 		Deletion:   kinds.Deletion{Begin: beginDeletion},
 		Schemas:    openapi.GetOpenAPIDefinitions,
 	}.Kind()

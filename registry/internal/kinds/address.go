@@ -48,7 +48,7 @@ func ipAddressKind() *Kind {
 func serviceCIDRKind() *Kind {
 	type ranges = networkingv1.ServiceCIDR
 	return Definition[*ranges]{
-		Version: networkingv1.SchemeGroupVersion, Resource: "servicecidrs", ClusterWide: true,
+		Version: networkingv1.SchemeGroupVersion, Resource: "servicecidrs", ClusterWide: true, namedOnce: true,
 		ValidateCreate: func(at place, c *ranges) { validateServiceRanges(at.child("spec", "cidrs"), c.Spec.CIDRs, 0) },
 		ValidateUpdate: func(at place, c, old *ranges) {
 			validateServiceRangesUpdate(at.child("spec", "cidrs"), c.Spec.CIDRs, old.Spec.CIDRs)
@@ -77,7 +77,7 @@ func validateServiceRanges(at place, cidrs []string, stored int) {
 	for i := stored; i < len(cidrs); i++ {
 		at.add(validation.IsValidCIDR(at.index(i).path, cidrs[i]))
 	}
-	if dual, err := netutils.IsDualStackCIDRStrings(cidrs); len(cidrs) == 2 && (err != nil || !dual) {
+	if dual, err := netutils.IsDualStackCIDRStrings(cidrs); len(cidrs) == 2 && err == nil && !dual {
 		at.invalid(cidrs, why)
 	}
 }

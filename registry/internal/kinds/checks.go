@@ -89,8 +89,19 @@ func (p place) selector(selector *metav1.LabelSelector) {
 	p.add(metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, p.path))
 }
 
+// conditions uses the library's check, and reports three of its findings as the release that we answer as does.
 func (p place) conditions(conditions []metav1.Condition) {
-	p.add(metavalidation.ValidateConditions(conditions, p.path))
+	for _, err := range metavalidation.ValidateConditions(conditions, p.path) {
+		switch blank := err.Type == field.ErrorTypeRequired; {
+		case err.Type == field.ErrorTypeDuplicate:
+			err.Field += ".type"
+		case blank && strings.HasSuffix(err.Field, ".type"):
+			err.Type, err.Detail = field.ErrorTypeInvalid, "must not be blank"
+		case blank && strings.HasSuffix(err.Field, ".status"):
+			err.Type, err.Detail = field.ErrorTypeNotSupported, `supported values: "False", "True", "Unknown"`
+		}
+		p.note(err)
+	}
 }
 
 func (p place) port(port int32) { p.problems(port, validation.IsValidPortNum(int(port))) }

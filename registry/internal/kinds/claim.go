@@ -40,7 +40,7 @@ func defaultClaimSpec(spec *corev1.PersistentVolumeClaimSpec) {
 func prepareClaim(c, old *corev1.PersistentVolumeClaim) {
 	fill(&c.Status.Phase, corev1.ClaimPending)
 	spec, was := &c.Spec, &orEmpty(old).Spec
-	if inOtherNamespace(spec.DataSourceRef) && !inOtherNamespace(was.DataSourceRef) {
+	if inOtherNamespace(spec.DataSourceRef) && was.DataSourceRef == nil {
 		spec.DataSourceRef = nil // That is behind a closed feature gate.
 	}
 	switch source, ref := spec.DataSource, spec.DataSourceRef; {

@@ -33,7 +33,7 @@ func validatePriorityClass(at place, c *schedulingv1.PriorityClass) {
 		at.child("metadata", "name").forbiddenIf(strings.HasPrefix(c.Name, "system-"), "the prefix 'system-' is reserved")
 		at.child("value").forbiddenIf(c.Value > highestForUsers, "may be at most 1000000000")
 	}
-	oneOf(at.child("preemptionPolicy"), *c.PreemptionPolicy, corev1.PreemptLowerPriority, corev1.PreemptNever)
+	needsOneOf(at.child("preemptionPolicy"), *c.PreemptionPolicy, corev1.PreemptLowerPriority, corev1.PreemptNever)
 }
 
 func runtimeClassKind() *Kind {
@@ -50,7 +50,7 @@ func runtimeClassKind() *Kind {
 
 func validateRuntimeClass(at place, c *nodev1.RuntimeClass) {
 	at.child("handler").is(c.Handler, dnsLabel)
-	validateResourceList(at.child("overhead", "limits"), orEmpty(c.Overhead).PodFixed)
+	validateRequirements(at.child("overhead"), &corev1.ResourceRequirements{Limits: orEmpty(c.Overhead).PodFixed})
 	at, scheduling := at.child("scheduling"), orEmpty(c.Scheduling)
 	at.child("nodeSelector").labels(scheduling.NodeSelector)
 	validateTolerations(at.child("tolerations", "tolerations"), scheduling.Tolerations) // Kubernetes, too, says it twice.

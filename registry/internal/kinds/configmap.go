@@ -1,6 +1,8 @@
 package kinds
 
 import (
+	"reflect"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 )
@@ -13,7 +15,7 @@ func configMapKind() *Kind {
 			if ptr.Deref(old.Immutable, false) {
 				at.child("immutable").sealed(c.Immutable, old.Immutable)
 				at.child("data").sealed(c.Data, old.Data)
-				at.child("binaryData").sealed(c.BinaryData, old.BinaryData)
+				at.child("binaryData").forbiddenIf(!reflect.DeepEqual(c.BinaryData, old.BinaryData), whenSealed) // Even {} is a change.
 			}
 		},
 		Columns: []string{"Name", "Data", "Age"},
@@ -42,9 +44,11 @@ func validateData[V string | []byte](at place, data map[string]V) (size int) {
 	return size
 }
 
+const whenSealed = "field is immutable when `immutable` is set"
+
 // sealed checks a field of a ConfigMap or Secret that has been marked immutable.
 func (p place) sealed(value, old any) {
 	if !same(value, old) {
-		p.forbidden("field is immutable when `immutable` is set")
+		p.forbidden(whenSealed)
 	}
 }

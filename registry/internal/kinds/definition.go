@@ -65,6 +65,8 @@ type Definition[T Object] struct {
 	Schemas common.GetOpenAPIDefinitions
 
 	versions       []version // if the same objects are served in several: all of them, the stored one first
+	namedOnce      bool      // an update may have any generateName that could stand in a URL
+	countsDropped  bool      // a change counts as a new generation even if a closed feature gate undoes it
 	countsFromZero bool      // a new object has no generation yet
 	alias          string    // an older apiVersion that a request may use for the same fields
 }
@@ -125,7 +127,11 @@ func (d *Definition[T]) prepare(_ context.Context, obj, old Object) {
 	} else if d.Status != nil && !d.CreateWithStatus {
 		structField(obj, "Status").SetZero()
 	}
-	dropClosed(obj, old)
+	if d.countsDropped {
+		defer dropClosed(obj, old)
+	} else {
+		dropClosed(obj, old)
+	}
 	if d.Prepare != nil {
 		before, _ := old.(T)
 		d.Prepare(obj.(T), before)
@@ -148,7 +154,7 @@ func (d *Definition[T]) countGeneration(obj, old Object) {
 
 func (d *Definition[T]) validate(ctx context.Context, obj, old Object) field.ErrorList {
 	at := newPlace()
-	d.validateState(at, obj)
+	d.validateState(at, obj, old == nil)
 	if old != nil {
 		at.add(apivalidation.ValidateObjectMetaAccessorUpdate(obj, old, field.NewPath("metadata")))
 		at.ratchet(func(at place) { d.revalidate(at, old) })
@@ -163,9 +169,11 @@ func (d *Definition[T]) validate(ctx context.Context, obj, old Object) field.Err
 }
 
 // validateState checks what must hold of an object, however it came to be.
-func (d *Definition[T]) validateState(at place, obj Object) {
+func (d *Definition[T]) validateState(at place, obj Object, isNew bool) {
 	name := d.Name
-	if name == nil {
+	if d.namedOnce && !isNew {
+		name = anyPathSegment
+	} else if name == nil {
 		name = apivalidation.NameIsDNSSubdomain
 	}
 	at.add(apivalidation.ValidateObjectMetaAccessor(obj, !d.ClusterWide, name, field.NewPath("metadata")))
@@ -179,7 +187,7 @@ func (d *Definition[T]) validateState(at place, obj Object) {
 
 // revalidate finds the faults of a stored object. The check of an update's metadata repeats some, so it does too.
 func (d *Definition[T]) revalidate(at place, stored Object) {
-	d.validateState(at, stored)
+	d.validateState(at, stored, false)
 	at.add(apivalidation.ValidateObjectMetaAccessorUpdate(stored, stored, field.NewPath("metadata")))
 }
 

@@ -23,9 +23,12 @@ func validateDeviceClaim(at place, claim *resourcev1.DeviceClaim) {
 	}
 	for at, constraint := range each(at.child("constraints"), claim.Constraints) {
 		at.child("requests").all(constraint.Requests, request)
-		at, name := at.child("matchAttribute"), string(*orEmpty(constraint.MatchAttribute))
-		if at.attributeName(name); name != "" && !strings.Contains(name, "/") {
-			at.invalid(name, "must have a domain")
+		field, name := "matchAttribute", string(*orEmpty(constraint.MatchAttribute))
+		if constraint.MatchAttribute == nil && constraint.DistinctAttribute != nil {
+			field, name = "distinctAttribute", string(*constraint.DistinctAttribute)
+		}
+		if at.child(field).attributeName(name); name != "" && !strings.Contains(name, "/") {
+			at.child(field).invalid(name, "must have a domain")
 		}
 	}
 	for at, config := range each(at.child("config"), claim.Config) {

@@ -13,8 +13,8 @@ import (
 func resourceSliceKind() *Kind {
 	return Definition[*resourcev1.ResourceSlice]{
 		Version: resourcev1.SchemeGroupVersion, Resource: "resourceslices", ClusterWide: true, ReturnDeleted: true,
-		Generation: SpecChanged[*resourcev1.ResourceSlice],
-		Validate:   validateResourceSlice,
+		Generation: SpecChanged[*resourcev1.ResourceSlice], countsDropped: true,
+		Validate: validateResourceSlice,
 		ValidateUpdate: func(at place, s, old *resourcev1.ResourceSlice) {
 			at.child("spec").checkChange(&s.Spec, &old.Spec)
 			at.child("spec", "pool").checkChange(&s.Spec.Pool, &old.Spec.Pool)

@@ -78,6 +78,9 @@ func validateSliceAddresses(list place, addresses []string, family discoveryv1.A
 			if !at.ip(*address) {
 				continue
 			}
+			if family == discoveryv1.AddressTypeIPv6 {
+				at.add(validation.IsValidIP(at.path, *address)) // No odd spelling was ever allowed of these.
+			}
 			if familyOf(*address) != corev1.IPFamily(family) {
 				list.invalidf(*address, "must be an %s address", family)
 			}

@@ -83,8 +83,8 @@ func validateNewEvent(at place, e *eventsv1.Event) {
 			at.child(name).invalid("", "needs to be unset")
 		}
 	}
-	unset("firstTimestamp", e.DeprecatedFirstTimestamp.IsZero())
-	unset("lastTimestamp", e.DeprecatedLastTimestamp.IsZero())
+	unset("firstTimestamp", e.DeprecatedFirstTimestamp == metav1.Time{})
+	unset("lastTimestamp", e.DeprecatedLastTimestamp == metav1.Time{})
 	unset("count", e.DeprecatedCount == 0)
 	unset("source", e.DeprecatedSource == corev1.EventSource{})
 }

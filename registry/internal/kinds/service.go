@@ -17,7 +17,7 @@ func serviceKind() *Kind {
 	return Definition[*corev1.Service]{
 		Version: corev1.SchemeGroupVersion, Resource: "services", ShortNames: []string{"svc"}, Categories: inAll,
 		Folder: "services/specs", CreateOnUpdate: true, ReturnDeleted: true,
-		Name:           apivalidation.NameIsDNS1035Label,
+		Name: apivalidation.NameIsDNS1035Label, namedOnce: true,
 		Default:        defaultService,
 		Prepare:        prepareService,
 		Validate:       validateService,
@@ -108,6 +108,8 @@ func prepareService(s, old *corev1.Service) {
 	}
 	if hasClusterIP(spec) {
 		chooseIPFamilies(spec, &orEmpty(old).Spec)
+	} else if policy := *orEmpty(spec.InternalTrafficPolicy); policy == "Cluster" || policy == "Local" {
+		spec.InternalTrafficPolicy = nil // There is no traffic to steer. A misspelling stays, to be refused.
 	}
 	if !hasBalancer(spec) {
 		s.Status.LoadBalancer = corev1.LoadBalancerStatus{}

@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -29,7 +30,7 @@ func chooseIPFamilies(spec, old *corev1.ServiceSpec) {
 		spec.IPFamilies = spec.IPFamilies[:1]
 	}
 	if len(spec.IPFamilies) == 0 {
-		spec.IPFamilies = []corev1.IPFamily{familyOf(spec.ClusterIP)}
+		spec.IPFamilies = []corev1.IPFamily{familyOf(cmp.Or(spec.ClusterIPs...))}
 	}
 	if isOnlyDNS(spec) && !single && len(spec.IPFamilies) == 1 {
 		other := corev1.IPv6Protocol

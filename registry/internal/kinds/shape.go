@@ -170,6 +170,7 @@ func dropClosed(obj, old Object) {
 	sweep(obj, func(a *attribute, value reflect.Value) bool {
 		if a.closed && !value.IsZero() && (old == nil || !uses(old, a)) {
 			value.SetZero()
+			return true
 		}
 		return false
 	})

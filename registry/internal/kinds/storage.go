@@ -1,6 +1,8 @@
 package kinds
 
 import (
+	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -23,12 +25,12 @@ func storageClassKind() *Kind {
 			at.child("provisioner").needs(strings.ToLower(c.Provisioner), labelKey)
 			validateParameters(at.child("parameters"), c.Parameters)
 			validateTopologies(at.child("allowedTopologies"), c.AllowedTopologies)
-			oneOf(at.child("reclaimPolicy"), *c.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete, corev1.PersistentVolumeReclaimRetain)
+			oneOf(at.child("reclaimPolicy"), cmp.Or(*c.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete), corev1.PersistentVolumeReclaimDelete, corev1.PersistentVolumeReclaimRetain)
 			oneOf(at.child("volumeBindingMode"), *c.VolumeBindingMode, storagev1.VolumeBindingImmediate, storagev1.VolumeBindingWaitForFirstConsumer)
 		},
 		ValidateUpdate: func(at place, c, old *class) {
 			at.child("provisioner").frozen(c.Provisioner, old.Provisioner)
-			at.child("parameters").frozen(c.Parameters, old.Parameters)
+			at.child("parameters").forbiddenIf(!reflect.DeepEqual(c.Parameters, old.Parameters), apivalidation.FieldImmutableErrorMsg) // Even {} is a change.
 			at.child("reclaimPolicy").frozen(c.ReclaimPolicy, old.ReclaimPolicy)
 			at.child("volumeBindingMode").immutable(c.VolumeBindingMode, old.VolumeBindingMode)
 		},
@@ -51,11 +53,6 @@ func volumeAttributesClassKind() *Kind {
 			at.child("driverName").needs(strings.ToLower(c.DriverName), labelKey)
 			if validateParameters(at.child("parameters"), c.Parameters); len(c.Parameters) == 0 {
 				at.child("parameters").required("")
-			}
-			for _, value := range c.Parameters {
-				if value == "" {
-					at.child("parameters").invalid(value, "may not have a blank value")
-				}
 			}
 		},
 		ValidateUpdate: func(at place, c, old *class) {
@@ -86,7 +83,7 @@ func (p place) notHuge(entries map[string]string) {
 }
 
 func validateTopologies(at place, terms []corev1.TopologySelectorTerm) {
-	var earlier []map[string]sets.Set[string]
+	earlier := []map[string]sets.Set[string]{{}} // Kubernetes calls an empty term a duplicate.
 	for at, term := range each(at, terms) {
 		at, meaning := at.child("matchLabelExpressions"), map[string]sets.Set[string]{}
 		for at, r := range each(at, term.MatchLabelExpressions) {

@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"cmp"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -55,8 +56,18 @@ func validatePersistentVolume(at place, v *corev1.PersistentVolume) {
 			at.child("metadata", "annotations").key(key).warn("is deprecated: use the field of the spec instead")
 		}
 	}
+	if _, found := v.Annotations[corev1.MountOptionAnnotation]; found {
+		takes := slices.ContainsFunc(chosen(&v.Spec.PersistentVolumeSource), func(name string) bool { return slices.Contains(mountedSources, name) })
+		at.child("metadata", "annotations", corev1.MountOptionAnnotation).forbiddenIf(!takes, "this type of volume takes no mount options")
+	}
 	at, spec := at.child("spec"), &v.Spec
 	validateVolumeSpec(at, spec, v.Name)
+	if class := spec.VolumeAttributesClassName; class != nil {
+		at.child("volumeAttributesClassName").needs(*class, dnsSubdomain)
+		if spec.CSI == nil {
+			at.child("csi").required("since there is a volumeAttributesClassName")
+		}
+	}
 	oneOf(at.child("persistentVolumeReclaimPolicy"), spec.PersistentVolumeReclaimPolicy, "Delete", "Recycle", "Retain")
 	if spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRecycle {
 		at.child("persistentVolumeReclaimPolicy").warn("Recycle is deprecated: provision volumes dynamically instead")
@@ -84,13 +95,14 @@ func validateVolumeCapacity(at place, capacity corev1.ResourceList) {
 		if size.Sign() <= 0 {
 			at.key(string(name)).invalid(size.String(), "must be greater than zero")
 		}
-		at.key(string(name)).warnOfMillibytes(size)
 	}
 }
 
 // validateInlineVolume checks the spec that a VolumeAttachment holds in place of a volume's name.
 func validateInlineVolume(at place, spec *corev1.PersistentVolumeSpec) {
-	validateVolumeSpec(at, spec, "")
+	unplaced := *spec
+	unplaced.NodeAffinity = nil // which is refused below
+	validateVolumeSpec(at, &unplaced, "")
 	if spec.CSI == nil {
 		at.child("csi").required("in an inline volume")
 	}

@@ -13,12 +13,6 @@ import (
 // validateVolumeSpec checks what a PersistentVolume and an inline volume have in common.
 func validateVolumeSpec(at place, spec *corev1.PersistentVolumeSpec, name string) {
 	validateAccessModes(at.child("accessModes"), spec.AccessModes)
-	if class := spec.VolumeAttributesClassName; class != nil {
-		at.child("volumeAttributesClassName").needs(*class, dnsSubdomain)
-		if spec.CSI == nil {
-			at.child("csi").required("since there is a volumeAttributesClassName")
-		}
-	}
 	at.child("persistentVolumeReclaimPolicy").forbiddenIf(
 		spec.HostPath != nil && path.Clean(spec.HostPath.Path) == "/" && spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRecycle,
 		"may not be Recycle for a hostPath of /")
@@ -85,4 +79,11 @@ func validatePersistentSource(spec place, s namedSource, volume *corev1.Persiste
 	}
 }
 
-var retiredSources = []string{"cephfs", "glusterfs", "photonPersistentDisk", "rbd", "scaleIO", "storageOS"}
+var (
+	retiredSources = []string{"cephfs", "glusterfs", "photonPersistentDisk", "rbd", "scaleIO", "storageOS"}
+	// mountedSources may have mount options in an annotation.
+	mountedSources = []string{
+		"awsElasticBlockStore", "azureDisk", "azureFile", "cephfs", "cinder", "gcePersistentDisk", "glusterfs", "iscsi", "nfs",
+		"photonPersistentDisk", "quobyte", "rbd", "vsphereVolume",
+	}
+)

@@ -8,6 +8,7 @@ import (
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 // act handles the kinds that are posted like objects and never stored: each is a command or a question.
@@ -33,13 +34,14 @@ func (v *Verbs) admitAction(ctx context.Context, w *Write) (kinds.Object, error)
 	}
 	stamp(obj, obj.GetUID(), metav1.Time{})
 	command := w.View().Command != nil
-	if w.Name != "" {
-		if !command && obj.GetName() == "" {
-			obj.SetName(w.Name)
+	if !command && w.Name != "" && obj.GetName() == "" {
+		obj.SetName(w.Name)
+	}
+	if w.Name != "" && obj.GetName() != w.Name {
+		if command {
+			return nil, w.place(obj)
 		}
-		if err := w.place(obj); err != nil {
-			return nil, err
-		}
+		return nil, invalid(w.View(), w.Name, field.ErrorList{field.Invalid(field.NewPath("metadata", "name"), obj.GetName(), "must be that of the URL")})
 	}
 	request := w.request(admissionv1.Create, obj, nil, w.Options, w.DryRun)
 	if obj, err = v.mutate(ctx, w.Target, request); err != nil {
