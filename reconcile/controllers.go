@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"github.com/minikubeapi/minikube-api/internal/loop"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/credentials"
 	"github.com/minikubeapi/minikube-api/reconcile/internal/gc"
 	"github.com/minikubeapi/minikube-api/reconcile/internal/network"
 	"github.com/minikubeapi/minikube-api/reconcile/internal/node"
@@ -38,6 +39,9 @@ func (c Config) all() []controller {
 		{"event-expiry", account + "event-expiry-controller", gc.EventExpiry(c.EventTTL)},
 		{"serviceaccount", account + "service-account-controller", policy.ServiceAccounts},
 		{"root-ca", account + "root-ca-cert-publisher", policy.RootCA(c.RootCA)},
+		{"serviceaccount-token", account + "token-controller", credentials.Tokens(c.ServiceAccountKey, c.RootCA)},
+		{"certificate-signer", account + "certificate-controller", credentials.Signer(c.SigningAuthority)},
+		{"policy-status", account + "validatingadmissionpolicy-status-controller", policy.TypeChecking},
 		{"node-lifecycle", account + "node-controller", node.Lifecycle(c.NodeGracePeriod)},
 		{"taint-eviction", account + "node-controller", node.TaintEviction(c.PodEvictionDelay)},
 		{"pod-garbage-collector", account + "pod-garbage-collector", node.PodGarbageCollector(c.NodeGracePeriod)},

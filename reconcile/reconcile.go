@@ -3,6 +3,8 @@ package reconcile
 import (
 	"cmp"
 	"context"
+	"crypto"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -28,6 +30,10 @@ type Config struct {
 	Identity string
 	// RootCA is published in every namespace, as the ConfigMap kube-root-ca.crt.
 	RootCA []byte
+	// ServiceAccountKey signs the tokens that are kept in Secrets. It must be the API server's. Without it none are made.
+	ServiceAccountKey crypto.Signer
+	// SigningAuthority signs the certificate requests that are approved. Without it they stay unsigned.
+	SigningAuthority *tls.Certificate
 	// Logger is told of each reconcile and election, at Debug level.
 	Logger *slog.Logger
 

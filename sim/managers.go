@@ -84,14 +84,16 @@ func (c *Cluster) startManagers(context.Context) error {
 				config.Wrap(gate)
 				return config
 			},
-			Controllers:      c.config.Controllers,
-			Identity:         identity,
-			RootCA:           c.authority.PEM,
-			Logger:           c.logger,
-			LeaseDuration:    duration,
-			NodeGracePeriod:  c.config.nodeGracePeriod(),
-			PodEvictionDelay: c.config.PodEvictionDelay,
-			EventTTL:         c.config.EventTTL,
+			Controllers:       c.config.Controllers,
+			Identity:          identity,
+			RootCA:            c.authority.PEM,
+			ServiceAccountKey: c.accountKey,
+			SigningAuthority:  c.authority.Root(),
+			Logger:            c.logger,
+			LeaseDuration:     duration,
+			NodeGracePeriod:   c.config.nodeGracePeriod(),
+			PodEvictionDelay:  c.config.PodEvictionDelay,
+			EventTTL:          c.config.EventTTL,
 		})
 	}
 	c.managers = managers.Start(managers.Config{Run: run, Lease: leases[0], LeaseDuration: duration, Monitor: &c.monitor})

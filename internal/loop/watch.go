@@ -38,12 +38,19 @@ func Owner[T Object](kind string) func(T) []Key {
 // Watch gives a controller, during its setup, the cache of a built-in kind. Each change wakes the keys that
 // the rule gives for the object as it was and as it is. With a nil rule the cache is only read.
 // A rule runs on the informer's goroutine, so it may read caches but must not wait.
-func Watch[T Object](c *Controller, rule func(T) []Key) Informer[T] { return WatchNamed(c, "", rule) }
+func Watch[T Object](c *Controller, rule func(T) []Key) Informer[T] {
+	return WatchWhere(c, "", "", rule)
+}
 
 // WatchNamed is [Watch] for only the objects of one name, in all namespaces.
 func WatchNamed[T Object](c *Controller, name string, rule func(T) []Key) Informer[T] {
+	return WatchWhere(c, metav1.ObjectNameField, name, rule)
+}
+
+// WatchWhere is [Watch] for only the objects that a field selector finds.
+func WatchWhere[T Object](c *Controller, field, value string, rule func(T) []Key) Informer[T] {
 	resource, _ := meta.UnsafeGuessKindToResource(KindOf[T]())
-	i := c.group.share(selection{resource, name}, example[T]())
+	i := c.group.share(selection{resource, field, value}, example[T]())
 	c.needs = append(c.needs, i)
 	if rule != nil {
 		i.subscribe(c, func(old, now Object) (keys []Key) {
@@ -97,17 +104,17 @@ func KindOf[T Object]() schema.GroupVersionKind {
 
 func example[T Object]() Object { return reflect.New(reflect.TypeFor[T]().Elem()).Interface().(Object) }
 
-// selection is what one informer holds: a resource's objects of one name, or all of them if that is empty.
+// selection is what one informer holds: a resource's objects with this value in a field, or all of them.
 type selection struct {
-	resource schema.GroupVersionResource
-	name     string
+	resource     schema.GroupVersionResource
+	field, value string
 }
 
 func (s selection) fields() fields.Selector {
-	if s.name == "" {
+	if s.field == "" {
 		return fields.Everything()
 	}
-	return fields.OneTermEqualSelector(metav1.ObjectNameField, s.name)
+	return fields.OneTermEqualSelector(s.field, s.value)
 }
 
 func (g *Group) share(s selection, example Object) *informer {

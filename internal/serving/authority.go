@@ -55,6 +55,11 @@ func LoadAuthority(root Credentials) (*Authority, error) {
 	return a, nil
 }
 
+// Root returns the authority's own certificate and key, for whoever else is to sign in its name.
+func (a *Authority) Root() *tls.Certificate {
+	return &tls.Certificate{Certificate: [][]byte{a.certificate.Raw}, PrivateKey: a.key}
+}
+
 // NewKey makes a private key.
 func NewKey() *ecdsa.PrivateKey { return must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)) }
 

@@ -3,8 +3,6 @@ package access
 import (
 	"context"
 	"crypto"
-	"crypto/ecdsa"
-	"crypto/rsa"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,6 +16,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/utils/lru"
 
+	"github.com/minikubeapi/minikube-api/internal/tokens"
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
@@ -43,7 +42,8 @@ type accounts struct {
 
 type claims struct {
 	jwt.RegisteredClaims
-	Kubernetes struct {
+	tokens.SecretClaims // if it is kept in a Secret; then it has none of the rest
+	Kubernetes          struct {
 		Namespace string     `json:"namespace"`
 		Node      *reference `json:"node,omitempty"`
 		Pod       *reference `json:"pod,omitempty"`
@@ -67,6 +67,13 @@ func (a *accounts) identify(ctx context.Context, token string, wanted []string) 
 	if err != nil {
 		return nil, nil, errInvalidToken
 	}
+	if c.Issuer == tokens.SecretIssuer {
+		if !slices.Contains(wanted, a.issuer) {
+			return nil, nil, errInvalidToken
+		}
+		who, err := a.identifyBySecret(ctx, token, &c.SecretClaims)
+		return who, a.audiences, err
+	}
 	audiences := slices.DeleteFunc(slices.Clone(wanted), func(one string) bool { return !slices.Contains(c.Audience, one) })
 	switch {
 	case len(audiences) == 0:
@@ -87,7 +94,7 @@ func (a *accounts) verify(token string) (*claims, error) {
 	if known, found := a.verified.Get(token); found {
 		return known.(*claims), nil
 	}
-	method, err := a.signingMethod()
+	method, err := tokens.Method(a.key)
 	if err != nil {
 		return nil, err
 	}
@@ -97,25 +104,11 @@ func (a *accounts) verify(token string) (*claims, error) {
 		jwt.WithValidMethods([]string{method.Alg()}), jwt.WithoutClaimsValidation()); err != nil {
 		return nil, err
 	}
-	if c.Issuer != a.issuer || c.ExpiresAt == nil {
+	if c.Issuer != tokens.SecretIssuer && (c.Issuer != a.issuer || c.ExpiresAt == nil) {
 		return nil, errInvalidToken
 	}
 	a.verified.Add(token, c)
 	return c, nil
-}
-
-func (a *accounts) signingMethod() (jwt.SigningMethod, error) {
-	switch key := a.key.(type) {
-	case *rsa.PrivateKey:
-		return jwt.SigningMethodRS256, nil
-	case *ecdsa.PrivateKey:
-		for _, method := range []*jwt.SigningMethodECDSA{jwt.SigningMethodES256, jwt.SigningMethodES384, jwt.SigningMethodES512} {
-			if method.CurveBits == key.Params().BitSize {
-				return method, nil
-			}
-		}
-	}
-	return nil, errors.New("this server has no RSA or ECDSA key to sign service account tokens with")
 }
 
 // checkObjects makes sure that the account, and whatever the token is bound to, are still the same objects.

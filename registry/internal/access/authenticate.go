@@ -1,12 +1,15 @@
 package access
 
 import (
+	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"net/http"
 	"slices"
 	"strings"
 
+	"github.com/gorilla/websocket"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/endpoints/request"
@@ -45,12 +48,24 @@ func (g *Guard) identify(r *http.Request) (user.Info, error) {
 	if who != nil {
 		return who, nil
 	}
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if token != "" && strings.EqualFold(scheme, "Bearer") {
+	if token := bearerToken(r); token != "" {
 		who, _, err := g.identifyToken(r.Context(), token, nil)
 		return who, err
 	}
 	return anonymous, err
+}
+
+func bearerToken(r *http.Request) string {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return token
+	}
+	for _, protocol := range websocket.Subprotocols(r) {
+		if encoded, found := strings.CutPrefix(protocol, respond.TokenProtocol); found && respond.WantsSocket(r) {
+			token, _ := base64.RawURLEncoding.DecodeString(encoded)
+			return cmp.Or(string(token), encoded) // What cannot be decoded is a wrong token, and not a missing one.
+		}
+	}
+	return ""
 }
 
 // identifyToken also returns those of the audiences that the token is meant for. None stands for this server.

@@ -14,7 +14,7 @@ import (
 // Bootstrap returns the roles, bindings, FlowSchemas and priority levels that every cluster starts with.
 // They lack only a UID and a creation time.
 func Bootstrap() []kinds.Object {
-	return slices.Concat(rolesForPeople(), rolesForComponents(), rolesForControllers(), fairness())
+	return slices.Concat(rolesForPeople(), rolesForComponents(), rolesForControllers(), rolesForAddOns(), fairness())
 }
 
 func fairness() (objects []kinds.Object) {

@@ -21,7 +21,6 @@
 // Its counterparts in Kubernetes are k8s.io/apiserver/pkg/authentication, endpoints/filters and
 // util/flowcontrol, plugin/pkg/auth/authorizer/rbac, and pkg/serviceaccount.
 //
-// Left out are OIDC, authentication and authorization by webhook, the Node authorizer, tokens kept in
-// Secrets, and from Priority and Fairness the borrowing of seats, shuffle sharding and requests that
-// take several seats.
+// Left out are OIDC, authentication and authorization by webhook, the Node authorizer, and from
+// Priority and Fairness the borrowing of seats, shuffle sharding and requests that take several seats.
 package access

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/utils/ptr"
 
+	"github.com/minikubeapi/minikube-api/internal/tokens"
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
@@ -23,9 +24,9 @@ import (
 // IssueToken signs a token for the account, and fills in the request with it.
 func (g *Guard) IssueToken(ctx context.Context, account *corev1.ServiceAccount, r *authenticationv1.TokenRequest) error {
 	a := g.accounts
-	method, err := a.signingMethod()
-	if err != nil {
-		return apierrors.NewInternalError(err)
+	if r.UID != "" && r.UID != account.UID {
+		return apierrors.NewConflict(authenticationv1.SchemeGroupVersion.WithResource("TokenRequest").GroupResource(), account.Name, fmt.Errorf(
+			"the UID in the token request (%s) does not match the UID of the service account (%s)", r.UID, account.UID))
 	}
 	if len(r.Spec.Audiences) == 0 {
 		r.Spec.Audiences = []string{a.issuer}
@@ -43,10 +44,13 @@ func (g *Guard) IssueToken(ctx context.Context, account *corev1.ServiceAccount, 
 			return err
 		}
 	}
-	r.CreationTimestamp = metav1.NewTime(now)
-	r.Status.ExpirationTimestamp = metav1.NewTime(expiry)
-	r.Status.Token, err = jwt.NewWithClaims(method, c).SignedString(a.key)
-	return err
+	token, err := tokens.Sign(a.key, c)
+	if err != nil {
+		return apierrors.NewInternalError(err)
+	}
+	r.UID, r.CreationTimestamp = account.UID, metav1.NewTime(now)
+	r.Status = authenticationv1.TokenRequestStatus{Token: token, ExpirationTimestamp: metav1.NewTime(expiry)}
+	return nil
 }
 
 // bind makes the token end with the life of one more object.

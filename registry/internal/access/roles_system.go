@@ -9,7 +9,7 @@ import (
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
 
-// rolesForComponents returns the roles of the programs that make up a cluster, and those that charts bind their own to.
+// rolesForComponents returns the roles of the programs that make up a cluster.
 func rolesForComponents() []kinds.Object {
 	manager, scheduler := subjects(rbacv1.UserKind, user.KubeControllerManager), subjects(rbacv1.UserKind, user.KubeScheduler)
 	leases := may(read+" create update", "coordination.k8s.io", "leases")
@@ -37,9 +37,6 @@ func rolesForComponents() []kinds.Object {
 			may("create delete get patch update", "coordination.k8s.io", "leases")),
 		given("system:monitoring", subjects(rbacv1.GroupKind, user.MonitoringGroup),
 			mayGet("/healthz /healthz/* /livez /livez/* /metrics /metrics/slis /readyz /readyz/*")),
-		[]kinds.Object{clusterRole("system:auth-delegator",
-			may("create", "authentication.k8s.io", "tokenreviews"),
-			may("create", "authorization.k8s.io", "subjectaccessreviews"))},
 	)
 }
 
@@ -61,6 +58,10 @@ func rolesForControllers() []kinds.Object {
 		controller("namespace-controller", may(read+" delete deletecollection", "*", "*"),
 			may("update", "core", "namespaces/finalize namespaces/status")),
 		controller("service-account-controller", may("create", "core", "serviceaccounts")),
+		controller("token-controller", may("get", "core", "serviceaccounts"), may("delete update", "core", "secrets")),
+		controller("certificate-controller", may("update", "certificates.k8s.io", "certificatesigningrequests/status"),
+			only(may("sign", "certificates.k8s.io", "signers"), "kubernetes.io/*")),
+		controller("validatingadmissionpolicy-status-controller", may("update", "admissionregistration.k8s.io", "validatingadmissionpolicies/status")),
 		controller("root-ca-cert-publisher", may("create update", "core", "configmaps")),
 		controller("event-expiry-controller", may("list delete", "core", "events")),
 		controller("resourcequota-controller", may(read, "*", "*"), may("update", "core", "resourcequotas/status")),

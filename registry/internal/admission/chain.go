@@ -29,6 +29,8 @@ type Request struct {
 	Object, Old kinds.Object
 	Options     runtime.Object
 	DryRun      bool
+
+	connection runtime.Object // for a connect, which has neither Object nor Old
 }
 
 // Config is what the plugins consult.

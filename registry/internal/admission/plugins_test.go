@@ -84,6 +84,19 @@ func TestPoliciesSeeTheOperationsOptionsAndTheURLsName(t *testing.T) {
 	s.Expect("DELETE "+maps, "", 200, "DeleteOptions for []")
 }
 
+func TestAConnectionIsAdmitted(t *testing.T) {
+	t.Parallel()
+	s := apitest.New(t, registry.Config{})
+	const group = "/apis/admissionregistration.k8s.io/v1"
+	s.Create(pods, podWith("a", ""))
+	s.Create(group+"/validatingadmissionpolicies", `{metadata: {name: p}, spec: {validations: [{expression: "false",
+		messageExpression: "request.operation + ' ' + request.kind.kind + ' ' + object.command[1]"}],
+		matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CONNECT], resources: [pods/*]}]}}}`)
+	s.Create(group+"/validatingadmissionpolicybindings", `{metadata: {name: p}, spec: {policyName: p, validationActions: [Deny]}}`)
+	s.Expect("POST "+pods+"/a/exec?command=ls&command=-l&stdout=true", "", 422, "CONNECT PodExecOptions -l")
+	s.Expect("GET "+pods+"/a/log", "", 204)
+}
+
 func TestPodSecurityIsThatOfOurRelease(t *testing.T) {
 	t.Parallel()
 	s := apitest.New(t, registry.Config{})

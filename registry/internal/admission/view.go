@@ -7,6 +7,7 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	apiadmission "k8s.io/apiserver/pkg/admission"
 	"k8s.io/apiserver/pkg/endpoints/request"
 
@@ -16,7 +17,11 @@ import (
 // attributesOf describes a request to Kubernetes' libraries, as if it had been sent to the given version.
 func attributesOf(ctx context.Context, r *Request, version *kinds.Kind) apiadmission.Attributes {
 	who, _ := request.UserFrom(ctx)
-	return apiadmission.NewAttributesRecord(r.Object, r.Old, bodyKind(r, version).GVK, r.Namespace, nameInURL(ctx, r), version.GVR(), r.Subresource,
+	obj, gvk := runtime.Object(r.Object), bodyKind(r, version).GVK
+	if r.connection != nil {
+		obj, gvk = r.connection, r.connection.GetObjectKind().GroupVersionKind()
+	}
+	return apiadmission.NewAttributesRecord(obj, r.Old, gvk, r.Namespace, nameInURL(ctx, r), version.GVR(), r.Subresource,
 		apiadmission.Operation(r.Operation), optionsOf(r), r.DryRun, who)
 }
 
@@ -51,22 +56,27 @@ func optionsOf(r *Request) runtime.Object {
 	case *metav1.UpdateOptions:
 		given = *o
 	default:
-		return withType(o.DeepCopyObject())
+		return withType(o.DeepCopyObject(), metav1.SchemeGroupVersion)
 	}
 	if r.Operation == admissionv1.Create {
-		return withType(new(metav1.CreateOptions(given)))
+		return withType(new(metav1.CreateOptions(given)), metav1.SchemeGroupVersion)
 	}
-	return withType(&given)
+	return withType(&given, metav1.SchemeGroupVersion)
 }
 
-func withType(options runtime.Object) runtime.Object {
-	options.GetObjectKind().SetGroupVersionKind(metav1.SchemeGroupVersion.WithKind(reflect.TypeOf(options).Elem().Name()))
+func withType(options runtime.Object, version schema.GroupVersion) runtime.Object {
+	options.GetObjectKind().SetGroupVersionKind(version.WithKind(reflect.TypeOf(options).Elem().Name()))
 	return options
 }
 
 // viewOf returns a request as a webhook or a policy sees it: with its objects in the version that it asked for.
 func viewOf(ctx context.Context, r *Request, version *kinds.Kind) (*apiadmission.VersionedAttributes, error) {
 	view := &apiadmission.VersionedAttributes{Attributes: attributesOf(ctx, r, r.Kind), VersionedKind: bodyKind(r, version).GVK}
+	if r.connection != nil {
+		view.VersionedKind = view.GetKind()
+		view.VersionedObject.Set(r.connection)
+		return view, nil
+	}
 	obj, err := inVersion(ctx, r, r.Object, version)
 	if err != nil {
 		return nil, err

@@ -37,7 +37,7 @@ var crdKind = sync.OnceValue(func() *kinds.Kind {
 		Schemas:    openapi.GetOpenAPIDefinitions,
 	}.Kind()
 	kind.Codec = crdCodec{kind.Codec}
-	kind.Validate = validateCRD(customresourcedefinition.NewStrategy(nil))
+	kind.Validate = validateCRD(crdRules{customresourcedefinition.NewStrategy(nil)})
 	status := kind.Parts["status"]
 	status.Validate = validateCRDStatus
 	kind.Parts["status"] = status

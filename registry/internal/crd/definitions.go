@@ -3,6 +3,7 @@ package crd
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -13,6 +14,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/types"
 	kubeversion "k8s.io/apimachinery/pkg/version"
+	registrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
@@ -108,16 +110,17 @@ func servable(c *crd) bool {
 
 func folder(c *crd) string { return c.Spec.Group + "/" + c.Spec.Names.Plural }
 
-// Run keeps the status of each CRD true, and empties those that are being deleted, until ctx ends.
+// Run keeps each CRD's status and APIServices true, and empties the CRDs that are being deleted, until ctx ends.
 func (d *Definitions) Run(ctx context.Context, deleteAll func(context.Context, *kinds.Kind) error) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	var finalizing sync.Map // of UIDs
 
+	services := kinds.For[*registrationv1.APIService]()
 	for ctx.Err() == nil {
-		changed := d.Changed()
+		changed, serviceChanged := d.Changed(), d.store.Changed(services.Prefix)
 		var retry <-chan time.Time
-		if err := d.Settle(ctx); err != nil {
+		if err := errors.Join(d.Settle(ctx), d.register(ctx, services)); err != nil {
 			d.logger.Debug("updating the status of CRDs", "error", err)
 			retry = time.After(retryTime)
 		}
@@ -135,6 +138,7 @@ func (d *Definitions) Run(ctx context.Context, deleteAll func(context.Context, *
 		}
 		select {
 		case <-changed:
+		case <-serviceChanged:
 		case <-retry:
 		case <-ctx.Done():
 		}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	kubeversion "k8s.io/apimachinery/pkg/version"
 	"k8s.io/kube-openapi/pkg/spec3"
+	"k8s.io/kube-openapi/pkg/validation/spec"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
@@ -109,6 +110,9 @@ func (v *version) newKind() *kinds.Kind {
 		Table:  tableOf(v.spec.AdditionalPrinterColumns),
 		OpenAPI: sync.OnceValues(func() (*spec3.OpenAPI, error) {
 			return builder.BuildOpenAPIV3(c, v.spec.Name, builder.Options{IncludeSelectableFields: true})
+		}),
+		OpenAPIV2: sync.OnceValues(func() (*spec.Swagger, error) {
+			return builder.BuildOpenAPIV2(c, v.spec.Name, builder.Options{V2: true, IncludeSelectableFields: true})
 		}),
 	}
 	kind.DefinedBy = asParent(c, kind)

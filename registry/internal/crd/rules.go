@@ -73,9 +73,3 @@ func (v *version) strategies() (whole, status writeStrategy) {
 		statusSpec, (*apiextensions.CustomResourceSubresourceScale)(v.scale()), nil)
 	return strategy, customresource.NewStatusStrategy(strategy)
 }
-
-func checksOf(props *apiextensions.JSONSchemaProps) validation.SchemaValidator {
-	// Only a malformed $ref fails, and with any $ref the shape is unusable and nothing gets this far.
-	checks, _, _ := validation.NewSchemaValidator(props)
-	return checks
-}

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 
+	"github.com/minikubeapi/minikube-api/registry/internal/access"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/respond"
 	"github.com/minikubeapi/minikube-api/registry/internal/verbs"
@@ -162,7 +163,7 @@ func (a *api) groupVersionPaths() []string {
 
 // index serves the root, for people who look around with curl.
 func (a *api) index(w http.ResponseWriter, _ *http.Request) error {
-	paths := []string{"/api", "/apis", "/healthz", "/livez", "/metrics", "/openapi/v3", "/readyz", "/version"}
+	paths := []string{"/api", "/apis", "/healthz", "/livez", "/metrics", "/openapi/v2", "/openapi/v3", "/readyz", "/version", access.IssuerPath, access.KeysPath}
 	for _, path := range a.groupVersionPaths() {
 		paths = append(paths, "/"+path)
 	}

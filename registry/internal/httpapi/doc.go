@@ -14,5 +14,5 @@
 //
 // Its counterparts in Kubernetes are k8s.io/apiserver/pkg/endpoints and the handler chain in pkg/server.
 //
-// Left out: aggregated API servers, OpenAPI v2, watches over WebSocket, and whatever needs a real container.
+// Left out: aggregated API servers, and whatever needs a real container.
 package httpapi

@@ -13,8 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/endpoints/request"
 
+	"github.com/minikubeapi/minikube-api/registry/internal/access"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/metrics"
+	"github.com/minikubeapi/minikube-api/registry/internal/openapi"
 	"github.com/minikubeapi/minikube-api/registry/internal/respond"
 	"github.com/minikubeapi/minikube-api/registry/internal/verbs"
 )
@@ -31,7 +33,7 @@ type Config struct {
 
 type api struct {
 	Config
-	documents documents
+	documents openapi.Documents
 }
 
 // New returns the whole API.
@@ -57,7 +59,7 @@ func (a *api) routes() http.Handler {
 	get("/api/{version}", a.resources)
 	get("/apis/{group}", a.group)
 	get("/apis/{group}/{version}", a.resources)
-	get("/openapi/v2", openAPIV2)
+	get("/openapi/v2", a.openAPIV2)
 	get("/openapi/v3", a.openAPIIndex)
 	get("/openapi/v3/api/{version}", a.openAPIDocument)
 	get("/openapi/v3/apis/{group}/{version}", a.openAPIDocument)
@@ -65,6 +67,8 @@ func (a *api) routes() http.Handler {
 	get("/{probe:healthz|livez|readyz}/{check}", a.health)
 	get("/version", serveVersion)
 	get("/", a.index)
+	r.HandleFunc(access.IssuerPath+"{slash:/?}", a.Verbs.Guard.ServeIssuer).Methods(http.MethodGet)
+	r.HandleFunc(access.KeysPath+"{slash:/?}", a.Verbs.Guard.ServeKeys).Methods(http.MethodGet)
 	r.Handle("/metrics", a.Metrics.Handler())
 
 	r.NotFoundHandler = route(func(http.ResponseWriter, *http.Request) error { return errNoSuchPath })

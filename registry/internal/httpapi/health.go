@@ -24,11 +24,12 @@ import (
 // probeTime outlasts an ordinary election.
 const probeTime = 2500 * time.Millisecond
 
-// health serves the three probes. Liveness leaves etcd out: to restart an API server would not bring quorum back.
+// health serves the three probes. Liveness leaves etcd out unless asked for it by name: to restart an API server
+// would not bring quorum back.
 func (a *api) health(w http.ResponseWriter, r *http.Request) error {
 	probe, only := mux.Vars(r)["probe"], mux.Vars(r)["check"]
 	checks := []string{"ping", "etcd"}
-	if probe == "livez" {
+	if probe == "livez" && only == "" {
 		checks = checks[:1]
 	}
 	if only != "" {

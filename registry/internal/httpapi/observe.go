@@ -1,7 +1,9 @@
 package httpapi
 
 import (
+	"bufio"
 	"context"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -88,6 +90,15 @@ func (e *exchange) FlushError() error {
 		e.WriteHeader(http.StatusOK)
 	}
 	return http.NewResponseController(e.ResponseWriter).Flush()
+}
+
+// Hijack is how a request goes on in another protocol, such as WebSocket.
+func (e *exchange) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	connection, buffers, err := http.NewResponseController(e.ResponseWriter).Hijack()
+	if err == nil {
+		e.Answer(http.StatusSwitchingProtocols)
+	}
+	return connection, buffers, err
 }
 
 func (e *exchange) Unwrap() http.ResponseWriter { return e.ResponseWriter }

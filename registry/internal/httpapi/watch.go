@@ -45,20 +45,32 @@ func (a *api) watch(w http.ResponseWriter, r *http.Request, t verbs.Target) erro
 	ctx, cancel := context.WithTimeout(r.Context(), timeout)
 	defer cancel()
 
-	s := &stream{output: out, w: w}
+	s := &stream{output: out, socket: respond.WantsSocket(r)}
+	run := func(ctx context.Context, flush func([]byte) error) {
+		s.flush = flush
+		// The status line has gone, so from here on a failure can only be an event.
+		if err := a.Verbs.Recover("watch "+r.URL.Path, func() error { return watcher.Run(ctx, s.send) }); err != nil && ctx.Err() == nil {
+			status, _ := out.Marshal(respond.Status(err)) // A Status can always be encoded.
+			_ = flush(s.appendFrame(nil, watch.Error, status))
+		}
+	}
+	if s.socket {
+		out.Socket(ctx, w, r, run)
+		return nil
+	}
 	w.Header().Set("Content-Type", s.contentType())
 	w.WriteHeader(http.StatusOK)
-	// The status line has gone, so from here on a failure can only be an event.
-	if err := a.Verbs.Recover("watch "+r.URL.Path, func() error { return watcher.Run(ctx, s.send) }); err != nil && ctx.Err() == nil {
-		status, _ := out.Marshal(respond.Status(err)) // A Status can always be encoded.
-		_ = s.flush(s.appendFrame(nil, watch.Error, status))
-	}
+	run(ctx, func(buf []byte) error {
+		_, err := flushing{w}.Write(buf)
+		return err
+	})
 	return nil
 }
 
 type stream struct {
 	*output
-	w http.ResponseWriter
+	flush  func([]byte) error
+	socket bool // over a WebSocket each event is a message of its own
 }
 
 func (s *stream) contentType() string {
@@ -81,7 +93,7 @@ func (s *stream) send(events []verbs.Event) (err error) {
 			return err
 		}
 		s.headless = true
-		if buf = s.appendFrame(buf, event.Type, object); len(buf) >= chunkSize {
+		if buf = s.appendFrame(buf, event.Type, object); len(buf) >= chunkSize || s.socket {
 			if err := s.flush(buf); err != nil {
 				return err
 			}
@@ -108,15 +120,11 @@ func (s *stream) appendBookmark(buf []byte, event verbs.Event) ([]byte, error) {
 func (s *stream) appendFrame(buf []byte, eventType watch.EventType, object []byte) []byte {
 	if s.Protobuf() {
 		message, _ := (&metav1.WatchEvent{Type: string(eventType), Object: runtime.RawExtension{Raw: object}}).Marshal()
-		return append(binary.BigEndian.AppendUint32(buf, uint32(len(message))), message...)
+		if !s.socket {
+			buf = binary.BigEndian.AppendUint32(buf, uint32(len(message)))
+		}
+		return append(buf, message...)
 	}
 	buf = append(append(append(buf, `{"type":"`...), eventType...), `","object":`...)
 	return append(append(buf, object...), "}\n"...)
-}
-
-func (s *stream) flush(buf []byte) error {
-	if _, err := s.w.Write(buf); err != nil {
-		return err
-	}
-	return http.NewResponseController(s.w).Flush()
 }

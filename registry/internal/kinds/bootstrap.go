@@ -17,6 +17,11 @@ func Bootstrap(ctx context.Context, serviceCIDR netip.Prefix) []Object {
 		Of(obj).Codec.Default(obj)
 		Of(obj).Prepare(ctx, obj, nil)
 	}
+	// Prepare has cleared the status, and no controller would set it.
+	objs[len(objs)-1].(*networkingv1.ServiceCIDR).Status.Conditions = []metav1.Condition{{
+		Type: networkingv1.ServiceCIDRConditionReady, Status: metav1.ConditionTrue, LastTransitionTime: metav1.Now(),
+		Message: "Kubernetes default Service CIDR is ready",
+	}}
 	return objs
 }
 

@@ -15,6 +15,7 @@ var builtin = sync.OnceValue(func() *Catalog {
 		configMapKind(), endpointsKind(), eventKind(), limitRangeKind(), namespaceKind(), nodeKind(),
 		persistentVolumeClaimKind(), persistentVolumeKind(), podKind(), podTemplateKind(), replicationControllerKind(),
 		resourceQuotaKind(), secretKind(), serviceAccountKind(), serviceKind(), bindingKind(),
+		apiServiceKind(),
 		controllerRevisionKind(), daemonSetKind(), deploymentKind(), replicaSetKind(), statefulSetKind(),
 		newEventKind(),
 	}, reviewKinds(), []*Kind{

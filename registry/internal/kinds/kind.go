@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kube-openapi/pkg/spec3"
+	"k8s.io/kube-openapi/pkg/validation/spec"
 )
 
 // Object is one API object: a k8s.io/api struct for a built-in kind, unstructured for a custom one.
@@ -68,6 +69,8 @@ type Kind struct {
 	Table func([]Object) (*metav1.Table, error)
 	// OpenAPI returns the paths and schemas of this kind alone.
 	OpenAPI func() (*spec3.OpenAPI, error)
+	// OpenAPIV2 returns the same in the older format. Only a custom kind has it.
+	OpenAPIV2 func() (*spec.Swagger, error)
 }
 
 // Rules are the stages of a write that differ from kind to kind. In each, old is nil for a create.

@@ -65,7 +65,8 @@ func TestEveryStoredKindHasASample(t *testing.T) {
 		}
 	}
 	for _, kind := range kinds.Builtin().All() {
-		if kind.Prefix != "" && !slices.Contains(sampled, kind) {
+		// An APIService is not put to the real server, which would dial what it names.
+		if kind.Prefix != "" && kind.Resource != "apiservices" && !slices.Contains(sampled, kind) {
 			t.Errorf("testdata has no sample of %v", kind.GVK)
 		}
 	}

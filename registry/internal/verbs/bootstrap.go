@@ -9,6 +9,7 @@ import (
 
 	"github.com/minikubeapi/minikube-api/registry/internal/access"
 	"github.com/minikubeapi/minikube-api/registry/internal/admission"
+	"github.com/minikubeapi/minikube-api/registry/internal/crd"
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
@@ -16,9 +17,12 @@ import (
 
 // Bootstrap stores whichever are missing of the objects that every cluster has. They go straight to etcd, together.
 func (v *Verbs) Bootstrap(ctx context.Context) error {
+	if err := v.Guard.UpgradeRoles(ctx); err != nil {
+		return err
+	}
 	claims := map[string][]byte{}
 	var ops []store.Op
-	for _, obj := range slices.Concat(kinds.Bootstrap(ctx, v.ServiceCIDR), access.Bootstrap(), admission.Bootstrap()) {
+	for _, obj := range slices.Concat(kinds.Bootstrap(ctx, v.ServiceCIDR), access.Bootstrap(), admission.Bootstrap(), crd.Bootstrap()) {
 		kind := kinds.Of(obj)
 		key := kind.Key(obj.GetNamespace(), obj.GetName())
 		if v.Store.Cached(key) != nil {

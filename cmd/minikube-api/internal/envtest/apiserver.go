@@ -1,6 +1,7 @@
 package envtest
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -79,6 +80,7 @@ func (o *options) serve(ctx context.Context, listener net.Listener) error {
 	o.api.Tokens[token] = &user.DefaultInfo{Name: user.APIServerUser, Groups: []string{user.SystemPrivilegedGroup}}
 	o.api.Logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
 	o.controllers.Logger = o.api.Logger
+	o.shareKeys()
 	api, err := registry.New(ctx, o.api)
 	if err != nil {
 		return err
@@ -91,6 +93,17 @@ func (o *options) serve(ctx context.Context, listener net.Listener) error {
 		running.Go(func() error { return o.reconcile(ctx, handler, token) })
 	}
 	return running.Wait()
+}
+
+// shareKeys lets the controllers issue credentials. envtest keeps the key of its own authority to itself, so
+// certificates are signed by another, which the server then believes too.
+func (o *options) shareKeys() {
+	o.controllers.ServiceAccountKey = o.api.ServiceAccountKey
+	if slices.Contains(o.controllers.Controllers, "certificate-signer") {
+		authority := serving.NewAuthority()
+		o.controllers.SigningAuthority, o.api.ClientCAs = authority.Root(), cmp.Or(o.api.ClientCAs, authority.Pool)
+		o.api.ClientCAs.AppendCertsFromPEM(authority.PEM)
+	}
 }
 
 // reconcile runs the controllers in this process, each under its own name by impersonation.
