@@ -67,6 +67,7 @@ func run(ctx context.Context, args []string) error {
 	limit := flags.Duration("for", 0, "start no trial after this long")
 	kinds := flags.String("kind", ".*", "try only the kinds whose whole name matches this `pattern`")
 	examples := flags.Int("examples", 1, "how many examples to show of each cause")
+	known := flags.Bool("known", false, "show examples of the known causes too")
 	_ = flags.Parse(args[1:]) // exits on an error
 
 	var err error
@@ -83,6 +84,6 @@ func run(ctx context.Context, args []string) error {
 	}
 	report := newReport(*examples)
 	err = mode.run(ctx, o, report)
-	report.print(os.Stdout)
+	report.print(os.Stdout, *known)
 	return errors.Join(err, report.verdict())
 }

@@ -78,14 +78,15 @@ func (r *report) note(format string, args ...any) {
 }
 
 // print and verdict are for when the trials are over.
-func (r *report) print(w io.Writer) {
+func (r *report) print(w io.Writer, showKnown bool) {
 	known := map[string]int{}
 	for _, g := range slices.SortedFunc(maps.Values(r.groups), func(a, b *group) int {
 		return cmp.Or(b.count-a.count, cmp.Compare(a.cause, b.cause))
 	}) {
 		if g.known != "" {
-			known[g.known] += g.count
-			continue
+			if known[g.known] += g.count; !showKnown {
+				continue
+			}
 		}
 		fmt.Fprintf(w, "%d× %s  (%s)\n", g.count, shorten(g.cause, 200), shorten(strings.Join(slices.Sorted(maps.Keys(g.topics)), ", "), 100))
 		for _, example := range g.examples {
