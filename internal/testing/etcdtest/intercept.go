@@ -93,7 +93,9 @@ func (kv interceptedKV) Get(ctx context.Context, key string, options ...clientv3
 	return kv.KV.Get(ctx, key, options...)
 }
 
-func (kv interceptedKV) Txn(ctx context.Context) clientv3.Txn { return &interceptedTxn{ctx: ctx, by: kv.by} }
+func (kv interceptedKV) Txn(ctx context.Context) clientv3.Txn {
+	return &interceptedTxn{ctx: ctx, by: kv.by}
+}
 
 type interceptedTxn struct {
 	ctx             context.Context

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 
@@ -170,6 +171,15 @@ func (d *Definition[T]) validate(ctx context.Context, obj, old Object) field.Err
 
 // validateState checks what must hold of an object, however it came to be.
 func (d *Definition[T]) validateState(at place, obj Object, isNew bool) {
+	if !slices.Equal(d.Verbs, onlyCreate) { // Nothing comes of the metadata of a command or a question.
+		d.validateMetadata(at, obj, isNew)
+	}
+	if d.Validate != nil {
+		d.Validate(at, obj.(T))
+	}
+}
+
+func (d *Definition[T]) validateMetadata(at place, obj Object, isNew bool) {
 	name := d.Name
 	if d.namedOnce && !isNew {
 		name = anyPathSegment
@@ -179,9 +189,6 @@ func (d *Definition[T]) validateState(at place, obj Object, isNew bool) {
 	at.add(apivalidation.ValidateObjectMetaAccessor(obj, !d.ClusterWide, name, field.NewPath("metadata")))
 	if !d.PlainFinalizers {
 		at.child("metadata", "finalizers").all(obj.GetFinalizers(), finalizerName)
-	}
-	if d.Validate != nil {
-		d.Validate(at, obj.(T))
 	}
 }
 

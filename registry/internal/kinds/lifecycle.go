@@ -37,6 +37,8 @@ type Allocation struct {
 // Command is what posting an object of a kind does to another, its subject, of the same namespace and name.
 type Command struct {
 	Subject schema.GroupVersionResource
+	// Check, if set, refuses a command that is wrong in itself, whether or not its subject exists.
+	Check func(command Object) error
 	// Run changes the subject in place.
 	Run func(ctx context.Context, cluster Cluster, command, subject Object) (Effect, error)
 }

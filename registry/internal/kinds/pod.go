@@ -36,11 +36,7 @@ func podKind() *Kind {
 func bindingKind() *Kind {
 	return Definition[*corev1.Binding]{
 		Version: corev1.SchemeGroupVersion, Resource: "bindings", Verbs: onlyCreate,
-		Command: &Command{Subject: podResource, Run: bindPod},
-		Validate: func(at place, b *corev1.Binding) {
-			oneOf(at.child("target", "kind"), b.Target.Kind, "Node", "")
-			at.child("target", "name").needs(b.Target.Name)
-		},
+		Command: &Command{Subject: podResource, Check: checkTarget, Run: bindPod},
 	}.Kind()
 }
 

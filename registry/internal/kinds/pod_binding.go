@@ -18,6 +18,14 @@ var podResource = corev1.SchemeGroupVersion.WithResource("pods")
 // ErrModified is the cause of a conflict with a request that names an old resourceVersion. Clients match it.
 var ErrModified = errors.New("the object has been modified; please apply your changes to the latest version and try again")
 
+// checkTarget returns a plain error, since Kubernetes answers these mistakes with 500.
+func checkTarget(command Object) error {
+	at, target := newPlace().child("target"), command.(*corev1.Binding).Target
+	oneOf(at.child("kind"), target.Kind, "Node", "")
+	at.child("name").needs(target.Name)
+	return at.report.errors.ToAggregate()
+}
+
 // bindPod is all that a scheduler does: it sets spec.nodeName, once. Of two schedulers that race, one gets a conflict.
 func bindPod(_ context.Context, _ Cluster, command, subject Object) (Effect, error) {
 	binding, pod := command.(*corev1.Binding), subject.(*corev1.Pod)

@@ -156,6 +156,11 @@ func checkNodePortsFree(cluster Cluster, s *corev1.Service, old *corev1.ServiceS
 		shared := old.Type == "" && slices.ContainsFunc(s.Spec.Ports[:i], func(other corev1.ServicePort) bool {
 			return other.NodePort == port.NodePort && other.Port != port.Port
 		})
+		if old.Type != "" && port.NodePort != 0 && slices.ContainsFunc(s.Spec.Ports[:i], func(other corev1.ServicePort) bool {
+			return other.NodePort == port.NodePort && other.Protocol == port.Protocol
+		}) {
+			return fmt.Errorf("duplicate nodePort: %d/%s", port.NodePort, port.Protocol) // a 500, as in Kubernetes
+		}
 		if err := check(field.NewPath("spec", "ports").Index(i).Child("nodePort"), port.NodePort, shared); err != nil {
 			return err
 		}

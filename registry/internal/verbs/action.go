@@ -7,6 +7,7 @@ import (
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
@@ -19,6 +20,14 @@ func (v *Verbs) act(ctx context.Context, w *Write) (Result, error) {
 	}
 	if w.View().Command == nil {
 		return v.answer(ctx, w.Target, obj)
+	}
+	if check := w.View().Command.Check; check != nil {
+		if err := check(obj); err != nil {
+			return Result{}, err
+		}
+	}
+	if obj.GetName() == "" {
+		return Result{}, apierrors.NewBadRequest("Name parameter required.")
 	}
 	t := Target{Kind: kinds.Builtin().Find(w.View().Command.Subject), Namespace: w.Namespace, Name: obj.GetName()}
 	result, err := v.changeExisting(ctx, t, func(subject kinds.Object) (*change, error) {
@@ -47,10 +56,8 @@ func (v *Verbs) admitAction(ctx context.Context, w *Write) (kinds.Object, error)
 	if obj, err = v.mutate(ctx, w.Target, request); err != nil {
 		return nil, err
 	}
-	if command || w.Name != "" { // A question about no object has no name, and is checked by whoever answers it.
-		if err := invalid(w.View(), obj.GetName(), w.View().Validate(ctx, obj, nil)); err != nil {
-			return nil, err
-		}
+	if err := invalid(w.View(), obj.GetName(), w.View().Validate(ctx, obj, nil)); err != nil {
+		return nil, err
 	}
 	return obj, v.Admission.Validate(ctx, request)
 }

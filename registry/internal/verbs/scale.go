@@ -42,8 +42,10 @@ func (t Target) fromView(ctx context.Context, shown, old kinds.Object) (kinds.Ob
 	if t.Subresource != "scale" {
 		return shown, nil
 	}
-	if err := invalid(t.View(), t.Name, t.View().Validate(ctx, shown, nil)); err != nil {
-		return nil, err
+	if !t.Kind.Custom { // A custom object's own validation looks at its replicas.
+		if err := invalid(t.View(), t.Name, t.View().Validate(ctx, shown, nil)); err != nil {
+			return nil, err
+		}
 	}
 	owners, err := t.replicaOwners(old).ToParent(shown.GetManagedFields())
 	if err != nil {

@@ -3,6 +3,7 @@ package verbs
 import (
 	"context"
 	"fmt"
+	"strconv"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -88,7 +89,10 @@ func (v *Verbs) planUpdate(ctx context.Context, w *Write, old kinds.Object, edit
 
 // checkVersion is what prevents a lost update: a client that read an older object must read again.
 func (t Target) checkVersion(obj, old kinds.Object) error {
-	switch given := obj.GetResourceVersion(); {
+	given := obj.GetResourceVersion()
+	switch _, err := strconv.ParseUint(given, 10, 64); {
+	case given != "" && err != nil: // Kubernetes answers 500. A conflict would have the client retry in vain.
+		return fmt.Errorf("metadata.resourceVersion %q is not one that the server gave out", given)
 	case (given == "" || given == "0") && t.Kind.NeedResourceVersion:
 		return apierrors.NewInvalid(schema.GroupKind{Group: t.Kind.GVK.Group, Kind: t.Kind.Resource}, t.Name, field.ErrorList{
 			field.Invalid(field.NewPath("metadata", "resourceVersion"), 0, "must be specified for an update"),

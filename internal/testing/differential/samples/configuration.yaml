@@ -176,3 +176,12 @@ object:
   kind: LimitRange
   metadata: {name: pods}
   spec: {limits: [{type: Pod, min: {memory: 1Mi}, max: {memory: 1Gi}}, {type: Container, max: {example.com/gpu: 2}, defaultRequest: {example.com/gpu: 2}}]}
+---
+object:
+  apiVersion: v1
+  kind: ResourceQuota
+  metadata: {name: wide}
+  spec: {hard: {requests.memory: 1Gi, limits.memory: 2Gi, limits.cpu: 2, count/secrets: 5, requests.example.com/gpu: 1}}
+status: {hard: {limits.cpu: 2}, used: {limits.cpu: 1}}
+---
+object: {apiVersion: v1, kind: Secret, metadata: {name: empty}, immutable: true}

@@ -98,3 +98,30 @@ object:
 edits:
   create:
   - {spec/service: {namespace: shop, name: api, port: 443}, spec/caBundle: AAAA}
+---
+settled: status/conditions/1/status=True
+object:
+  apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata: {name: regions.example.com}
+  spec:
+    group: example.com
+    scope: Cluster
+    names: {kind: Region, plural: regions}
+    versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            metadata: {type: object, properties: {name: {type: string, maxLength: 20}}}
+            port: {x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}]}
+            inner: {type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}
+            sizes: {type: object, x-kubernetes-map-type: atomic, additionalProperties: {type: number, default: 1}}
+            zones:
+              type: array
+              x-kubernetes-list-type: map
+              x-kubernetes-list-map-keys: [name]
+              items: {type: object, required: [name], properties: {name: {type: string, format: hostname}}}

@@ -140,3 +140,23 @@ object:
 edits:
   create:
   - {addressType: FQDN, endpoints/0/addresses: [db.example.com]}
+---
+object: {apiVersion: v1, kind: Service, metadata: {name: manual}, spec: {clusterIP: None, ports: [{port: 80}]}}
+edits:
+  update:
+  - {spec/ipFamilyPolicy: SingleStack}
+  - {spec/selector: {app: db}}
+  - {spec/ipFamilies: [IPv6, IPv4]}
+  - {spec/type: ExternalName, spec/externalName: example.com}
+---
+object:
+  apiVersion: networking.k8s.io/v1
+  kind: Ingress
+  metadata: {name: annotated, annotations: {kubernetes.io/ingress.class: nginx}}
+  spec:
+    tls: [{hosts: ["*.example.com"]}]
+    rules: [{host: "*.example.com", http: {paths: [{pathType: ImplementationSpecific, backend: {service: {name: api, port: {name: http}}}}]}}]
+status:
+  loadBalancer: {ingress: [{ip: 192.0.2.7, ports: [{port: 80, protocol: TCP}]}, {hostname: lb.example.com}]}
+---
+object: {apiVersion: networking.k8s.io/v1, kind: ServiceCIDR, metadata: {name: both}, spec: {cidrs: ["2001:db8:9::/112", 10.8.0.0/24]}}

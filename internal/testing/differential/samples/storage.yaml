@@ -133,3 +133,27 @@ object:
   kind: VolumeAttachment
   metadata: {name: inline}
   spec: {attacher: csi.example.com, nodeName: worker, source: {inlineVolumeSpec: {accessModes: [ReadWriteOnce], csi: {driver: csi.example.com, volumeHandle: a}}}}
+---
+object:
+  apiVersion: v1
+  kind: PersistentVolumeClaim
+  metadata: {name: annotated, annotations: {volume.beta.kubernetes.io/storage-class: fast}}
+  spec: {accessModes: [ReadOnlyMany], resources: {requests: {storage: 1Gi}}}
+edits:
+  update:
+  - {spec/storageClassName: fast}
+  - {spec/storageClassName: fast, metadata/annotations: null}
+---
+object:
+  apiVersion: v1
+  kind: PersistentVolume
+  metadata: {name: zoned}
+  spec:
+    accessModes: [ReadWriteMany]
+    capacity: {storage: 1Gi}
+    iscsi: {targetPortal: a, iqn: "iqn.2001-04.com.example:disk", lun: 1, initiatorName: "iqn.2001-04.com.example:a", chapAuthDiscovery: true, secretRef: {name: a}}
+    nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: failure-domain.beta.kubernetes.io/zone, operator: In, values: [a]}]}]}}
+status: {phase: Bound, lastPhaseTransitionTime: "2020-01-01T00:00:00Z"}
+edits:
+  update:
+  - {spec/nodeAffinity/required/nodeSelectorTerms/0/matchExpressions/0/key: topology.kubernetes.io/zone}
