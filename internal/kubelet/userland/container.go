@@ -1,26 +1,16 @@
-// Package userland runs the processes of simulated containers.
 package userland
 
 import (
+	"cmp"
 	"errors"
-	"io"
-	"time"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
 
 	"github.com/minikubeapi/minikube-api/internal/kubelet/userland/vfs"
 )
-
-// A Clock tells containers the time.
-type Clock interface {
-	Now() time.Time
-	// AfterFunc calls f once d has passed, unless stop is called first. F does not block.
-	AfterFunc(d time.Duration, f func()) (stop func() bool)
-}
-
-// A Runtime holds what all containers of a cluster share: the clock, and one budget of the host's processor and memory.
-type Runtime struct{}
-
-// NewRuntime starts nothing.
-func NewRuntime(clock Clock) *Runtime { return &Runtime{} }
 
 // An Image is what a container starts from. It is shared, and never changed.
 type Image struct {
@@ -29,6 +19,12 @@ type Image struct {
 	UID, GID        int64
 	WorkingDir      string
 	StopSignal      Signal
+	Version         string // of its server, for those that tell theirs
+
+	Files    *vfs.Volume
+	Programs map[string]Program // by the name in a Binary; one that is not here is not simulated
+	Busybox  bool               // its common programs word their messages as BusyBox does, and not as GNU's
+	Partial  bool               // it stands in for an unknown image, so a program that it lacks is not simulated
 }
 
 // A Spec describes a container.
@@ -53,79 +49,172 @@ type Spec struct {
 }
 
 // A Container is one run of a container: a restart makes a new one.
-type Container struct{}
+type Container struct {
+	runtime *Runtime
+	spec    Spec
+	layer   *vfs.Volume // its own changes to the image
+	files   vfs.View
+	env     []string
+	settled chan struct{}
+
+	// Guarded by the processor.
+	pids      *pidNamespace
+	main      *Process
+	processes map[*Process]bool // with threads
+	held      int64
+
+	mu         sync.Mutex // guards what follows, and may be taken with the processor
+	meter      meter
+	first      *session
+	stopped    bool // no process may start
+	closed     bool // nor any goroutine
+	goroutines sync.WaitGroup
+}
 
 // Create makes a container that has no process yet. The caller must Close it.
-func (r *Runtime) Create(spec Spec) (*Container, error) { return nil, errors.ErrUnsupported }
-
-// A Command is a process to start.
-type Command struct {
-	Args []string
-	// Stdin may be nil, for none. It is read on a goroutine of its own, from the first time that the process reads,
-	// until it fails or the process ends; the caller must make a Read that is then blocked return, before Close.
-	Stdin io.Reader
-	// Stdout and Stderr may be nil, and may be the same. Writes come one at a time, and none after OnExit.
-	// A Write may block, if the caller makes it return before Close.
-	Stdout, Stderr io.Writer
-	// Terminal gives the process one: input is echoed and edited, ^C and ^D work, and all output goes to Stdout with \r\n.
-	Terminal bool
-	// OnExit, if set, is called once, on another goroutine than Start's or Signal's, so it may come before Start returns.
-	OnExit func(Exit)
+func (r *Runtime) Create(spec Spec) (*Container, error) {
+	c := &Container{
+		runtime: r, spec: spec, layer: spec.Image.Files.Overlay(), settled: make(chan struct{}),
+		pids: &pidNamespace{processes: map[int]*Process{}}, processes: map[*Process]bool{},
+		meter: meter{Usage: Usage{Memory: baseMemory}, read: r.clock.Now(), cpuLimit: spec.CPULimit, memoryLimit: spec.MemoryLimit},
+	}
+	if spec.Processes != nil {
+		c.pids = spec.Processes.pids
+	}
+	c.layer.Add(map[string]vfs.File{"etc/hostname": {Data: []byte(spec.Hostname + "\n"), Mode: 0o644}}, r.clock.Now())
+	dir := path.Join("/", cmp.Or(spec.WorkingDir, spec.Image.WorkingDir))
+	shm := vfs.Mount{Path: "/dev/shm", Volume: vfs.NewVolume(fs.ModeSticky|0o777, 0)}
+	c.spec.Mounts = append([]vfs.Mount{shm}, spec.Mounts...)
+	files, err := vfs.New(vfs.Mount{Volume: c.layer, ReadOnly: spec.ReadOnlyRoot}, c.spec.Mounts, dir, &r.disk, r.clock.Now)
+	if err != nil {
+		return nil, err
+	}
+	user, home := identity(spec)
+	c.files = vfs.View{FS: files, User: user, Dir: dir, Umask: 0o022}
+	c.env = SetEnv(nil, slices.Concat(spec.Image.Env, []string{"HOSTNAME=" + spec.Hostname}, spec.Env)...)
+	if _, ok := lookupEnv(c.env, "HOME"); !ok {
+		c.env = append(c.env, "HOME="+home)
+	}
+	return c, nil
 }
 
-// An Exit is how a process ended.
-type Exit struct {
-	Code      int // 128 plus the signal, if one ended it
-	OOMKilled bool
+// identity fills in what a spec leaves open from the image's /etc/passwd, as containerd does.
+func identity(spec Spec) (user vfs.User, home string) {
+	user, home = vfs.User{UID: spec.Image.UID, GID: spec.Image.GID, Groups: spec.Groups}, "/"
+	if spec.UID != nil {
+		user.UID, user.GID = *spec.UID, 0
+	}
+	passwd, _ := spec.Image.Files.Overlay().ReadFile("etc/passwd") // An image need not have one.
+	if account, ok := parseAccounts(string(passwd)).ByID(user.UID); ok {
+		user.GID, home = account.GID, account.Home
+	}
+	if spec.GID != nil {
+		user.GID = *spec.GID
+	}
+	return user, home
 }
 
-// Start starts a process. The first is the main one, PID 1: when it ends, all others are killed. Later ones are
-// for exec, probes and hooks. For a program that is missing, the error is worded as runc's:
-// exec: "x": executable file not found in $PATH.
-func (c *Container) Start(cmd Command) (*Process, error) { return nil, errors.ErrUnsupported }
+// SetEnv returns env with each NAME=value in the place of the earlier value of that name, or else at the end.
+func SetEnv(env []string, pairs ...string) []string {
+	var merged []string
+	places := map[string]int{}
+	for _, pair := range slices.Concat(env, pairs) {
+		name, _, _ := strings.Cut(pair, "=")
+		if i, ok := places[name]; ok {
+			merged[i] = pair
+			continue
+		}
+		places[name] = len(merged)
+		merged = append(merged, pair)
+	}
+	return merged
+}
+
+func lookupEnv(env []string, name string) (string, bool) {
+	for _, pair := range env {
+		if key, value, _ := strings.Cut(pair, "="); key == name {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// Start starts a process, and does not wait for the processor. The first is the main one, PID 1: when it ends,
+// all others are killed. It may have no Args, and then only waits for SIGKILL. Later ones are for exec, probes and
+// hooks. For a program that is missing, the error is worded as runc's: exec: "x": executable file not found in $PATH.
+func (c *Container) Start(cmd Command) (*Process, error) {
+	s := &session{Command: cmd, container: c, writing: make(chan struct{}, 1), begun: make(chan struct{}), done: make(chan struct{})}
+	p := &Process{Env: c.env, FS: c.files, runtime: c.runtime, container: c, session: s}
+	program, args, err := Program(func(*Process) int { return Idle }), []string{"init"}, error(nil)
+	if len(cmd.Args) > 0 {
+		if program, args, err = p.load(cmd.Args); err != nil {
+			return nil, startError(cmd.Args[0], err)
+		}
+	}
+	p.Args, s.leader = args, p
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.stopped:
+		return nil, errors.New("container is not running")
+	case c.first == nil:
+		c.first, s.settled = s, c.settled
+	case len(cmd.Args) == 0:
+		return nil, errors.New("no command specified")
+	}
+	c.goroutines.Go(func() { s.begin(program) })
+	return p, nil
+}
 
 // Settled is closed once the main process first waits or has ended: by then a server listens.
-func (c *Container) Settled() <-chan struct{} { return nil }
+func (c *Container) Settled() <-chan struct{} { return c.settled }
 
 // Close kills all processes, waits for their goroutines, and frees the container's own files. OnExit must not call it.
-func (c *Container) Close() {}
+func (c *Container) Close() {
+	c.runtime.lock()
+	c.kill(Exit{Code: SIGKILL.status()})
+	delete(c.runtime.containers, c)
+	c.mu.Lock()
+	c.closed = true
+	c.mu.Unlock()
+	c.runtime.unlock()
 
-// Usage is a container's simulated use of its node.
-type Usage struct {
-	CPU    time.Duration // in all, since it was made: the rate is the difference between two readings
-	Memory int64         // in bytes, now
+	c.goroutines.Wait()
+	c.layer.Release()
+	c.spec.Mounts[0].Volume.Release() // /dev/shm
 }
 
-// Usage adds up a base, the requests served and the time spent in busy loops, held to the CPULimit.
-func (c *Container) Usage() Usage { return Usage{} }
+// kill ends every process, and lets no other start.
+func (c *Container) kill(exit Exit) {
+	c.mu.Lock()
+	c.stopped = true
+	c.mu.Unlock()
+	if c.main != nil && !c.main.ended {
+		c.main.end(exit)
+	}
+	for p := range c.processes {
+		p.end(exit)
+	}
+}
 
-// A Signal is one of Linux's, by number.
-type Signal int
+// spawn runs f on a goroutine that Close waits for. After Close it does nothing, and reports so.
+func (c *Container) spawn(f func()) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.closed {
+		c.goroutines.Go(f)
+	}
+	return !c.closed
+}
 
-// The signals that have a meaning here.
-const (
-	SIGHUP  Signal = 1
-	SIGINT  Signal = 2
-	SIGQUIT Signal = 3
-	SIGKILL Signal = 9
-	SIGPIPE Signal = 13
-	SIGTERM Signal = 15
-)
+// interrupt runs f with the processor, soon. It is how the world outside reaches a container without waiting.
+func (c *Container) interrupt(f func()) {
+	c.spawn(func() { c.locked(f) })
+}
 
-// ParseSignal reads a name, with or without SIG, or a number.
-func ParseSignal(name string) (Signal, bool) { return 0, false }
-
-// A Process is a running program.
-type Process struct{}
-
-// Signal sends a signal, and does not block. PID 1 ignores those that it has no handler for, but SIGKILL.
-func (p *Process) Signal(Signal) {}
-
-// Kill ends the process and all that it started, as when a probe times out or an exec's client leaves.
-func (p *Process) Kill() {}
-
-// Done is closed when the process has ended.
-func (p *Process) Done() <-chan struct{} { return nil }
-
-// Exit is valid once Done is closed.
-func (p *Process) Exit() Exit { return Exit{} }
+func (c *Container) locked(f func()) {
+	c.runtime.lock()
+	defer c.runtime.unlock()
+	f()
+}

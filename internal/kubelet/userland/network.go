@@ -41,7 +41,3 @@ var (
 	ErrDropped      = errors.New("connection timed out")
 	ErrAddressInUse = errors.New("address already in use")
 )
-
-// CheckHealth is a gRPC probe over a connection, which the caller closes. It returns the
-// service's status, such as SERVING or NOT_SERVING, or an error if the server does not speak gRPC.
-func CheckHealth(conn net.Conn, service string) (string, error) { return "", errors.ErrUnsupported }
