@@ -17,6 +17,7 @@ import (
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/authentication/user"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/access"
@@ -62,6 +63,10 @@ type Config struct {
 
 	// PodLogs writes the log of options.Container. Without it, Pods have none.
 	PodLogs func(ctx context.Context, pod *corev1.Pod, options *corev1.PodLogOptions, w io.Writer) error
+	// Connect serves an exec, attach, port-forward or proxy request that has been authorized and admitted. The target
+	// is a Pod, Service or Node, which must not be changed, and the options are such as *corev1.PodExecOptions.
+	// It returns an error only if it has answered nothing. Without it, those requests are refused.
+	Connect func(w http.ResponseWriter, r *http.Request, target, options runtime.Object) error
 	// Intercept wraps the handling of each authenticated request. The user and the RequestInfo are in its
 	// context, where k8s.io/apiserver/pkg/endpoints/request finds them.
 	Intercept func(http.Handler) http.Handler
@@ -106,7 +111,9 @@ func New(ctx context.Context, c Config) (*Server, error) {
 	if err := v.Bootstrap(ctx); err != nil {
 		return nil, fmt.Errorf("storing the objects that every cluster has: %w", err)
 	}
-	handler := httpapi.New(httpapi.Config{Verbs: v, Metrics: figures, Name: c.Name, Logger: c.Logger, PodLogs: c.PodLogs, Intercept: c.Intercept})
+	handler := httpapi.New(httpapi.Config{
+		Verbs: v, Metrics: figures, Name: c.Name, Logger: c.Logger, PodLogs: c.PodLogs, Connect: c.Connect, Intercept: c.Intercept,
+	})
 	return &Server{verbs: v, webhooks: webhooks, handler: handler, compactEvery: c.CompactionInterval}, nil
 }
 

@@ -110,8 +110,8 @@ func (c *Cluster) startInstance(ctx context.Context, server *apiServer) error {
 		ClientCAs: c.authority.Pool, Tokens: map[string]user.Info{c.adminToken: admin}, ServiceAccountKey: c.accountKey,
 		MaxRequestsInflight: c.config.MaxRequestsInflight, MaxMutatingRequestsInflight: c.config.MaxMutatingRequestsInflight,
 		CompactionInterval: c.config.CompactionInterval, WebhookServices: c.config.WebhookServices,
-		EnableAdmissionPlugins: c.config.EnableAdmissionPlugins, DisableAdmissionPlugins: c.config.DisableAdmissionPlugins,
-		Intercept: c.faults.Intercept, PodLogs: c.podLogs,
+		EnableAdmissionPlugins: c.config.admissionPlugins(), DisableAdmissionPlugins: c.config.DisableAdmissionPlugins,
+		Intercept: c.faults.Intercept, PodLogs: c.podLogs, Connect: c.connect,
 	})
 	if err != nil {
 		return fmt.Errorf("starting %s: %w", server.name, err)

@@ -83,7 +83,7 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 			return nil, errors.Join(err, c.Close())
 		}
 	}
-	*parts.Of(c) = parts.Parts{Members: c.members, Etcd: c.etcd, Faults: &c.faults}
+	*parts.Of(c) = parts.Parts{Members: c.members, Etcd: c.etcd, Fleet: c.fleet.Load(), Faults: &c.faults}
 	return c, nil
 }
 

@@ -28,6 +28,8 @@ type Config struct {
 	Controllers []string
 	// Profile is [Quick], which is the default, or [Realistic].
 	Profile Profile
+	// PodRules script the containers that they match, as annotations on their Pods would.
+	PodRules []PodRule
 
 	// Listen is the API's address, as host:port. It is a free loopback port by default.
 	Listen string

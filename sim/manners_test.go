@@ -220,7 +220,7 @@ func TestImportingSimLinksNoCommandLine(t *testing.T) {
 	if !bytes.Contains(packages, []byte("minikube-api/registry\n")) {
 		t.Fatalf("the list of packages lacks even the registry:\n%s", packages)
 	}
-	for _, heavy := range []string{"k8s.io/kubectl", "etcd/etcdctl", "internal/lesson", "mvdan.cc/sh", "controller-runtime"} {
+	for _, heavy := range []string{"k8s.io/kubectl", "etcd/etcdctl", "internal/lesson", "controller-runtime"} {
 		if bytes.Contains(packages, []byte(heavy)) {
 			t.Errorf("simtest depends on %s", heavy)
 		}

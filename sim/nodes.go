@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"net/http"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/authentication/user"
 
 	"github.com/minikubeapi/minikube-api/internal/kubelet"
+	"github.com/minikubeapi/minikube-api/internal/kubelet/network"
 )
 
 // registrationPatience lets a cluster start even if its nodes are turned away, as by a full database or a
@@ -23,7 +26,12 @@ type (
 	// Pod is what a machine really runs of a Pod: Namespace, Name, IP, Image, Status, Ready and Restarts.
 	Pod = kubelet.Pod
 	// Reply is the outcome of a simulated request: the Pod, Node and Image that answered, or an Error.
-	Reply = kubelet.Reply
+	Reply = network.Reply
+	// PodRule scripts the containers that match its Image, in which * stands for any text, and its Selector of Pod
+	// labels. Either may be empty. Its Settings are the names and values of annotations, without "minikube-api/":
+	//
+	//	sim.PodRule{Image: "postgres", Settings: map[string]string{"ready-delay": "2s"}}
+	PodRule = kubelet.Rule
 )
 
 // Nodes returns what each machine is really running. It needs no quorum.
@@ -47,10 +55,18 @@ func (c *Cluster) CrashContainer(namespace, pod, container string) error {
 }
 
 // Request sends count simulated requests to a Service, as a Pod in the namespace would. The Service is given as
-// web, web.shop or web.shop.svc.cluster.local:80. It needs no quorum.
+// web, web.shop or web.shop.svc.cluster.local:80. An address, or the host and path of an Ingress, will do too.
+// It needs no quorum.
 func (c *Cluster) Request(namespace, service string, count int) ([]Reply, error) {
-	return c.fleet.Load().Request(namespace, service, count)
+	out, err := c.fleet.Load().Request(context.Background(), kubelet.Requests{Namespace: namespace, Target: service, Count: count})
+	return out.Replies, err
 }
+
+// AddPodRule adds a rule after those of [Config.PodRules]. It also applies to the containers that run already.
+func (c *Cluster) AddPodRule(rule PodRule) error { return c.fleet.Load().AddRule(rule) }
+
+// ClearPodRules removes every rule, those of the Config too.
+func (c *Cluster) ClearPodRules() { c.fleet.Load().ClearRules() }
 
 func (c *Cluster) narrated(action, target string, err error) error {
 	if err == nil {
@@ -73,6 +89,8 @@ func (c *Cluster) startNodes(ctx context.Context) error {
 		Client:    c.localConfig("system:node:simulated", user.NodesGroup, user.SystemPrivilegedGroup),
 		Count:     c.config.nodeCount(),
 		Heartbeat: c.config.nodeGracePeriod() / 4,
+		Realistic: c.config.Profile == Realistic,
+		Rules:     c.config.PodRules,
 		Logger:    c.logger,
 	})
 	if err != nil {
@@ -89,10 +107,20 @@ func (c *Cluster) startNodes(ctx context.Context) error {
 	return nil
 }
 
+var errNodesStarting = apierrors.NewServiceUnavailable("the nodes are still starting")
+
 func (c *Cluster) podLogs(ctx context.Context, pod *corev1.Pod, options *corev1.PodLogOptions, w io.Writer) error {
 	fleet := c.fleet.Load()
 	if fleet == nil {
-		return apierrors.NewServiceUnavailable("the nodes are still starting")
+		return errNodesStarting
 	}
 	return fleet.Logs(ctx, pod, options, w)
+}
+
+func (c *Cluster) connect(w http.ResponseWriter, r *http.Request, target, options runtime.Object) error {
+	fleet := c.fleet.Load()
+	if fleet == nil {
+		return errNodesStarting
+	}
+	return fleet.Connect(w, r, target, options)
 }

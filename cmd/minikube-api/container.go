@@ -13,7 +13,8 @@ import (
 func init() { register(groupBreak, newContainerCommand) }
 
 func newContainerCommand() *cobra.Command {
-	return parent("container", "See and crash what the nodes really run", newContainerListCommand(), newContainerCrashCommand())
+	return parent("container", "See, crash and script what the nodes really run",
+		newContainerListCommand(), newContainerCrashCommand(), newContainerRuleCommand())
 }
 
 func newContainerListCommand() *cobra.Command {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/minikubeapi/minikube-api/internal/loop"
 )
@@ -32,11 +31,11 @@ type Pod struct {
 func (f *Fleet) Machines() []Machine {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	now := time.Now()
+	now := f.clock.Now()
 	machines := make([]Machine, len(f.machines))
 	for i, m := range f.machines {
 		pods := []Pod{}
-		for _, s := range m.tenants {
+		for _, s := range m.sandboxes {
 			if s.play(now); !s.stopped() {
 				pods = append(pods, s.summary())
 			}
@@ -49,10 +48,13 @@ func (f *Fleet) Machines() []Machine {
 
 func (s *sandbox) summary() Pod {
 	pod := Pod{
-		Namespace: s.pod.Namespace, Name: s.pod.Name, IP: s.address.String(), Image: s.main().image,
+		Namespace: s.pod.Namespace, Name: s.pod.Name, IP: s.address.String(), Image: s.main().spec.Image,
 		Status: "Running", Ready: true,
 	}
 	for _, c := range slices.Backward(s.containers) {
+		if c.role == ephemeral {
+			continue
+		}
 		pod.Restarts += int(c.restarts)
 		pod.Ready = pod.Ready && (c.stage == ready || c.role == initialiser)
 		if !c.running() && c.stage != exited {
@@ -73,10 +75,8 @@ func (f *Fleet) Stop(name string) error {
 	if err != nil {
 		return err
 	}
-	for key, s := range f.sandboxes {
-		if s.machine == m {
-			f.discard(key)
-		}
+	for key := range m.sandboxes {
+		f.discard(key)
 	}
 	return nil
 }
@@ -92,7 +92,7 @@ func (f *Fleet) Start(name string) error {
 	m.registered = false
 	f.heartbeat.Wake(context.Background(), loop.Key{Name: name})
 	for _, pod := range f.podsOn(name) {
-		f.kubelet.Wake(context.Background(), loop.KeyOf(pod))
+		f.wake(loop.KeyOf(pod))
 	}
 	return nil
 }
@@ -110,6 +110,7 @@ func (f *Fleet) flip(name string, on bool) (*machine, error) {
 		return nil, fmt.Errorf("%s is already stopped", name)
 	}
 	m.on = on
+	m.host.SetPower(on)
 	return m, nil
 }
 
@@ -120,10 +121,9 @@ func (f *Fleet) Crash(namespace, pod, container string) error {
 	key := loop.Key{Namespace: namespace, Name: pod}
 	s := f.sandboxes[key]
 	if s == nil {
-		return fmt.Errorf("no node is running a Pod %q in the namespace %q", pod, namespace)
+		return errNoSuchPod(namespace, pod)
 	}
-	now := time.Now()
-	s.play(now)
+	s.play(f.clock.Now())
 	c, err := s.choose(container)
 	if err != nil {
 		return err
@@ -131,8 +131,8 @@ func (f *Fleet) Crash(namespace, pod, container string) error {
 	if !c.running() {
 		return fmt.Errorf("the container %s of %s is not running", c.name, key)
 	}
-	s.exit(c, now, exitKilled)
-	s.notify()
-	f.kubelet.Wake(context.Background(), key)
+	s.exit(c, s.clock, exitKilled)
+	s.advance()
+	f.wake(key)
 	return nil
 }

@@ -1,25 +1,30 @@
-// Package kubelet simulates the machines of a cluster. Its counterparts in Kubernetes are the kubelet, the
-// container runtime and kube-proxy.
+// Package kubelet simulates the machines of a cluster. Its counterpart in Kubernetes is the kubelet. Below it,
+// userland is the container runtime, and network is kube-proxy and DNS.
 //
 // etcd holds what should run. What does run is kept here, in each machine's memory, and a Pod's status is only
 // a report of it. That is why containers go on serving, and are restarted when they crash, while the control
 // plane has no quorum.
 //
-//	API ── Pod spec ───────► machine ──► sandbox ──► containers ◄── Crash, Logs, Machines
-//	    ◄─ Pod status ──────    │                        ▲
-//	    ◄─ Lease ───────────────┘                        │
-//	    ── EndpointSlices ─► last known routes ◄──── Request
+//	API ── Pod, ConfigMaps ──► pod worker ──► sandbox ──► containers ◄── Crash, Logs, Connect
+//	    ◄─ status, Events ────               admission,   a script, or a process ◄── probes, hooks
+//	    ◄─ Lease ─────────────  heartbeat    volumes           ▲
+//	    ── Services, policies ───────────────────────────► network ◄── Request
 //
-// A container's life is a few stages, and annotations on its Pod say how long each takes and how it ends:
+// A container's life is a few stages:
 //
 //	queued ─► creating ─► unready ◄─► ready ─► exited
 //	              ▲          │          │
 //	              └── backingOff ◄──────┘
 //
-// No goroutine or timer belongs to a container. Whoever looks at a sandbox first plays it forward to the
-// present, so its state is right even while every worker is stuck on an API server that does not answer.
+// It waits in the first for its volumes and for the init containers, and in the second until it passes its
+// checks. What ends the others depends on its kind. A process runs the container's command in the userland, and
+// its probes and its exit decide. A script runs nothing: it says how long each stage takes, and annotations and
+// rules can change it.
 //
-// Left out: nothing is executed, pulled, mounted or probed, and addresses are labels that are never dialled.
-// There are no ephemeral containers, static Pods or evictions for lack of memory. Real nodes each watch their
-// own Pods; these share one watch.
+// Either way a sandbox declares its possible moves, and whoever looks at it first plays it forward to the
+// present. It has a timer only while a move is to come, and a goroutine only while it has a probe or a hook.
+// One lock guards all sandboxes, and nothing waits while holding it.
+//
+// Left out: image pulls, static Pods, evictions under pressure, devices, and all of a securityContext but its user,
+// groups and read-only root. Real nodes each watch their own Pods; these share one watch.
 package kubelet

@@ -9,9 +9,10 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/minikubeapi/minikube-api/internal/kubelet/network"
+	"github.com/minikubeapi/minikube-api/internal/kubelet/userland"
 	"github.com/minikubeapi/minikube-api/internal/loop"
 )
 
@@ -26,6 +27,12 @@ type Config struct {
 	Count int
 	// Heartbeat is how often a machine renews its Lease: every second by default.
 	Heartbeat time.Duration
+	// Realistic runs the commands and probes of containers whose image is simulated.
+	Realistic bool
+	// Rules script the containers that they match.
+	Rules []Rule
+	// Clock is the time of all containers: the system's by default.
+	Clock userland.Clock
 	// Logger is told of each reconcile, at Debug level.
 	Logger *slog.Logger
 }
@@ -33,21 +40,31 @@ type Config struct {
 // Fleet is all the machines of one cluster.
 type Fleet struct {
 	config   Config
+	clock    clock
 	machines []*machine
 	byName   map[string]*machine
+	runtime  *userland.Runtime
+	network  *network.Network // nil if there are no machines
 
 	group              *loop.Group
 	kubelet, heartbeat *loop.Controller
 	nodes              loop.Informer[*corev1.Node]
 	pods               loop.Informer[*corev1.Pod]
-	services           loop.Informer[*corev1.Service]
 	podsOn             func(node string) []*corev1.Pod
-	slicesOf           func(service string) []*discoveryv1.EndpointSlice
+	sources
 
+	// life ends when Run does, and with it all that runs for a container.
+	life context.Context
+	end  context.CancelFunc
+	// tasks are started only with mu held and for a sandbox that exists, so none starts once Run has discarded all.
+	tasks sync.WaitGroup
+
+	// mu guards what follows, every sandbox, and the state of every machine. Nothing waits while it is held.
 	mu        sync.Mutex
 	sandboxes map[loop.Key]*sandbox
-	turns     map[loop.Key]int // for each Service, how many requests it has been sent
-	absent    map[string]bool  // the machines that have yet to register for the first time
+	disks     disks
+	rules     []rule
+	absent    map[string]bool // the machines that have yet to register for the first time
 	present   chan struct{}
 }
 
@@ -60,18 +77,27 @@ func New(config Config) (*Fleet, error) {
 		return nil, fmt.Errorf("a node's heartbeat cannot be %v", config.Heartbeat)
 	}
 	config.Heartbeat = cmp.Or(config.Heartbeat, time.Second)
+	config.Clock = cmp.Or[userland.Clock](config.Clock, systemClock{})
 	group, err := loop.NewGroup("kubelet", "", func(string) *rest.Config { return config.Client }, config.Logger)
 	if err != nil {
 		return nil, err
 	}
 	f := &Fleet{
 		config:    config,
+		clock:     clock{config.Clock},
+		runtime:   userland.NewRuntime(config.Clock),
 		byName:    map[string]*machine{},
 		group:     group,
 		sandboxes: map[loop.Key]*sandbox{},
-		turns:     map[loop.Key]int{},
+		disks:     disks{},
 		absent:    map[string]bool{},
 		present:   make(chan struct{}),
+	}
+	f.life, f.end = context.WithCancel(context.Background())
+	for _, r := range config.Rules {
+		if err := f.AddRule(r); err != nil {
+			return nil, err
+		}
 	}
 	for i := range config.Count {
 		m := newMachine(i + 1)
@@ -87,8 +113,21 @@ func New(config Config) (*Fleet, error) {
 	return f, nil
 }
 
-// Run keeps the machines in touch with the API until ctx ends.
-func (f *Fleet) Run(ctx context.Context) error { return f.group.Run(ctx) }
+// Run keeps the machines in touch with the API until ctx ends, and then stops all that they run.
+func (f *Fleet) Run(ctx context.Context) error {
+	err := f.group.Run(ctx)
+	f.end()
+	f.locked(func() {
+		for key := range f.sandboxes {
+			f.discard(key)
+		}
+	})
+	f.tasks.Wait()
+	if f.network != nil {
+		f.network.Close()
+	}
+	return err
+}
 
 // Registered is closed once every machine has a Node that is ready for Pods.
 func (f *Fleet) Registered() <-chan struct{} { return f.present }

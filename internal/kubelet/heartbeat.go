@@ -56,7 +56,7 @@ func (f *Fleet) beat(ctx context.Context, key loop.Key) (err error) {
 	}
 	if !isReady(node) {
 		node = node.DeepCopy()
-		node.Status.Conditions = healthy(node.Status.Conditions)
+		node.Status.Conditions = healthy(node.Status.Conditions, f.clock.Now())
 		if _, err := f.heartbeat.Client().CoreV1().Nodes().UpdateStatus(ctx, node, metav1.UpdateOptions{}); err != nil {
 			return err
 		}
@@ -73,7 +73,7 @@ func (f *Fleet) beat(ctx context.Context, key loop.Key) (err error) {
 // register creates the machine's Node, unless an earlier boot has.
 func (f *Fleet) register(ctx context.Context, m *machine) (*corev1.Node, error) {
 	nodes := f.heartbeat.Client().CoreV1().Nodes()
-	node, err := nodes.Create(ctx, m.describe(), metav1.CreateOptions{})
+	node, err := nodes.Create(ctx, m.describe(f.clock.Now()), metav1.CreateOptions{})
 	if apierrors.IsAlreadyExists(err) {
 		node, err = nodes.Get(ctx, m.name, metav1.GetOptions{})
 	}
@@ -91,7 +91,7 @@ func (f *Fleet) register(ctx context.Context, m *machine) (*corev1.Node, error) 
 
 func (f *Fleet) renew(ctx context.Context, node *corev1.Node) error {
 	leases := f.heartbeat.Client().CoordinationV1().Leases(corev1.NamespaceNodeLease)
-	now := metav1.NowMicro()
+	now := metav1.NewMicroTime(f.clock.Now())
 	patch := fmt.Appendf(nil, `{"spec":{"renewTime":%q}}`, now.UTC().Format(metav1.RFC3339Micro))
 	_, err := leases.Patch(ctx, node.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 	if !apierrors.IsNotFound(err) {
@@ -118,15 +118,14 @@ func isReady(node *corev1.Node) bool {
 }
 
 // healthy returns the conditions of a machine that is well, after any that others have added.
-func healthy(existing []corev1.NodeCondition) []corev1.NodeCondition {
-	now := metav1.Now()
+func healthy(existing []corev1.NodeCondition, now time.Time) []corev1.NodeCondition {
 	for _, c := range []corev1.NodeCondition{
 		{Type: corev1.NodeMemoryPressure, Status: corev1.ConditionFalse, Reason: "KubeletHasSufficientMemory"},
 		{Type: corev1.NodeDiskPressure, Status: corev1.ConditionFalse, Reason: "KubeletHasNoDiskPressure"},
 		{Type: corev1.NodePIDPressure, Status: corev1.ConditionFalse, Reason: "KubeletHasSufficientPID"},
 		{Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady"},
 	} {
-		c.LastHeartbeatTime, c.LastTransitionTime = now, now
+		c.LastHeartbeatTime, c.LastTransitionTime = metav1.NewTime(now), metav1.NewTime(now)
 		existing = append(slices.DeleteFunc(existing, func(old corev1.NodeCondition) bool { return old.Type == c.Type }), c)
 	}
 	return existing

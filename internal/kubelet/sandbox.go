@@ -8,58 +8,65 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/minikubeapi/minikube-api/internal/kubelet/network"
+	"github.com/minikubeapi/minikube-api/internal/kubelet/podconfig"
+	"github.com/minikubeapi/minikube-api/internal/kubelet/userland"
+	"github.com/minikubeapi/minikube-api/internal/loop"
+	"github.com/minikubeapi/minikube-api/internal/podstate"
 )
 
-// A sandbox is what really exists of a Pod on a machine. It does no I/O, and its caller tells it the time.
+// A sandbox is what really exists of a Pod on a machine. Its methods need Fleet.mu, and never wait.
 type sandbox struct {
-	pod        *corev1.Pod // as last heard from the API
+	fleet      *Fleet
 	machine    *machine
-	address    netip.Addr
-	containers []*container // the init containers, and then the others
+	pod        *corev1.Pod  // as last heard from the API
+	containers []*container // the init containers, the ordinary ones, and then the ephemeral ones
+
+	address  netip.Addr
+	host     *network.Host       // the machine's own, for a Pod on the host's network
+	requests corev1.ResourceList // what it takes up of the machine
+	volumes  map[string]*volume
+	tokens   tokens
+	mounted  bool
+	pause    *userland.Container // holds the processes together, if the containers share them
+
+	pendingResize *corev1.PodCondition
+	resizeWarning string // the reason that was last given for it
 
 	started time.Time
 	clock   time.Time // how far it has been played
-	// signalled is when its containers were sent SIGTERM, or zero.
+	// signalled is when it was told to stop, or zero.
 	signalled time.Time
 	overdue   bool // it was stopped for outliving activeDeadlineSeconds
+	released  bool // it has stopped, and given back its address and volumes
 
-	// changed is closed at the next change, for those who follow a log. It is nil if nobody does.
-	changed chan struct{}
+	stopTimer func() bool // nil unless a move is to come
+	events    []event
 }
 
-// A move is the next thing that will happen in a sandbox if it is left alone.
-type move struct {
-	at time.Time
-	do func(at time.Time)
-}
-
-// newSandbox takes on a Pod. If the Pod's status shows containers that ran, the machine has been rebooted since.
-func newSandbox(pod *corev1.Pod, m *machine, now time.Time) *sandbox {
-	s := &sandbox{pod: pod, machine: m, started: now, clock: now}
+// newSandbox prepares for a Pod. If the Pod's status shows containers that ran, the machine has been rebooted since.
+func (f *Fleet) newSandbox(pod *corev1.Pod, m *machine) *sandbox {
+	now := f.clock.Now()
+	s := &sandbox{fleet: f, machine: m, volumes: map[string]*volume{}, started: now, clock: now}
 	if pod.Status.StartTime != nil {
 		s.started = pod.Status.StartTime.Time
 	}
-	for _, spec := range pod.Spec.InitContainers {
-		role := initialiser
-		if ptr.Deref(spec.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
-			role = sidecar
-		}
-		s.containers = append(s.containers, &container{name: spec.Name, image: spec.Image, role: role})
-	}
-	for _, spec := range pod.Spec.Containers {
-		s.containers = append(s.containers, &container{name: spec.Name, image: spec.Image, role: application})
-	}
-	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+	s.read(pod)
+	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses, pod.Status.EphemeralContainerStatuses) {
 		if c := s.container(status.Name); c != nil {
 			s.recall(c, status)
 		}
 	}
-	if hasEnded(pod) {
-		for _, c := range s.containers {
+	for _, c := range s.containers {
+		switch {
+		case podstate.Finished(pod):
 			c.enter(exited, now)
+		case c.stage == backingOff, c.role == initialiser && c.succeeded() && f.config.Realistic:
+			// The volumes have to be set up anew, and init containers that filled them have to run again.
+			c.enter(queued, now)
 		}
 	}
-	s.obey(pod)
 	return s
 }
 
@@ -69,171 +76,101 @@ func (s *sandbox) recall(c *container, status corev1.ContainerStatus) {
 	if status.State.Waiting != nil {
 		ended = status.LastTerminationState.Terminated
 	}
-	switch {
-	case status.State.Running != nil:
-		c.start(status.State.Running.StartedAt.Time)
-		s.exit(c, s.clock, exitUnknown)
-	case ended != nil:
-		c.start(ended.StartedAt.Time)
-		s.exit(c, ended.FinishedAt.Time, ended.ExitCode)
+	if running := status.State.Running; running != nil {
+		ended = &corev1.ContainerStateTerminated{StartedAt: running.StartedAt, FinishedAt: stamp(s.clock), ExitCode: exitUnknown, Reason: "Unknown"}
+	}
+	if ended != nil {
+		r := c.begin(ended.StartedAt.Time)
+		r.narrate(s.clock, "(the log was lost when %s stopped)", s.machine.name)
+		r.reason, r.message = ended.Reason, ended.Message
+		c.finish(ended.FinishedAt.Time, ended.ExitCode, s.restarts(c, ended.ExitCode))
 	}
 	c.restarts = status.RestartCount
 }
 
-// obey takes in the latest version of the Pod. The sandbox must have been played up to the present.
-func (s *sandbox) obey(pod *corev1.Pod) {
+// read takes in a version of the Pod, without acting on it. Containers are only ever added to a Pod, at the end.
+func (s *sandbox) read(pod *corev1.Pod) {
 	s.pod = pod
-	for i, spec := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers)[:len(s.containers)] {
-		c := s.containers[i]
-		c.script = scriptFor(pod, &spec, c.role)
-		if c.image != spec.Image && c.running() {
-			c.exit(s.clock, 0, true)
+	for i, spec := range podconfig.Containers(pod) {
+		if i == len(s.containers) {
+			s.containers = append(s.containers, &container{name: spec.Name, role: roleOf(pod, i), resources: spec.Resources})
 		}
-		c.image = spec.Image
+		c := s.containers[i]
+		c.spec, c.script, c.checked = spec, scriptFor(pod, spec, c.role, s.fleet.rules), false
 	}
-	if pod.DeletionTimestamp != nil || hasEnded(pod) {
+}
+
+func roleOf(pod *corev1.Pod, i int) role {
+	switch inits := pod.Spec.InitContainers; {
+	case i >= len(inits)+len(pod.Spec.Containers):
+		return ephemeral
+	case i >= len(inits):
+		return application
+	case ptr.Deref(inits[i].RestartPolicy, "") == corev1.ContainerRestartPolicyAlways:
+		return sidecar
+	}
+	return initialiser
+}
+
+// obey acts on the latest version of the Pod, and of what it refers to. The sandbox must have been played up to the present.
+func (s *sandbox) obey(pod *corev1.Pod) {
+	s.read(pod)
+	if !podstate.Active(pod) {
 		s.signal(s.clock)
 	}
-	s.notify()
-}
-
-// play makes every move that is due by now, and returns how long it is until the next.
-func (s *sandbox) play(now time.Time) time.Duration {
-	for {
-		next, ok := s.nextMove()
-		if !ok || next.at.After(now) {
-			s.clock = now
-			if !ok {
-				return forever
-			}
-			return next.at.Sub(now)
-		}
-		if next.at.After(s.clock) {
-			s.clock = next.at
-		}
-		next.do(s.clock)
-		s.notify()
+	if s.host != nil && !pod.Spec.HostNetwork {
+		s.host.UpdatePod(pod)
 	}
-}
-
-func (s *sandbox) nextMove() (next move, found bool) {
-	consider := func(from time.Time, wait time.Duration, do func(time.Time)) {
-		if wait != forever && (!found || from.Add(wait).Before(next.at)) {
-			next, found = move{from.Add(wait), do}, true
-		}
-	}
-	if !s.signalled.IsZero() {
-		s.movesOnTheWayOut(consider)
-		return next, found
-	}
-	if s.workIsOver() {
-		return move{s.clock, s.signal}, true
-	}
-	if limit := s.pod.Spec.ActiveDeadlineSeconds; limit != nil {
-		consider(s.started, seconds(*limit), func(at time.Time) { s.overdue = true; s.signal(at) })
-	}
-	s.movesInLife(consider)
-	return next, found
-}
-
-// movesInLife declares how each stage ends: counting from when, after how long, and with what.
-func (s *sandbox) movesInLife(consider func(from time.Time, wait time.Duration, do func(time.Time))) {
-	itsTurn := true
-	for _, c := range s.containers {
-		switch {
-		case c.stage == queued && itsTurn:
-			consider(s.clock, 0, func(at time.Time) { c.enter(creating, at) })
-		case c.stage == creating && c.script.blocked == nil:
-			consider(c.since, c.script.startDelay, c.start)
-		case c.stage == backingOff:
-			consider(c.since, c.backOff, c.retry)
-		case c.running():
-			consider(c.last.started, c.script.runFor, func(at time.Time) { s.exit(c, at, c.script.exitCode) })
-		}
-		switch {
-		case c.stage == unready && c.role != initialiser:
-			consider(c.last.started, c.script.readyDelay, func(at time.Time) { c.enter(ready, at); c.last.print(at, "ready") })
-		case c.stage == ready && c.script.readyDelay == forever:
-			consider(s.clock, 0, func(at time.Time) { c.enter(unready, at); c.last.print(at, "no longer ready") })
-		}
-		itsTurn = itsTurn && c.makesWay()
-	}
-}
-
-// movesOnTheWayOut gives each container that still runs until the end of the grace period.
-func (s *sandbox) movesOnTheWayOut(consider func(from time.Time, wait time.Duration, do func(time.Time))) {
-	grace := ptr.Deref(s.pod.Spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)
-	grace = ptr.Deref(s.pod.DeletionGracePeriodSeconds, grace)
-	for _, c := range s.containers {
-		if !c.running() {
-			continue
-		}
-		// A server that is told to stop has done nothing wrong, but a task has not finished.
-		var code int32
-		if c.script.runFor != forever {
-			code = exitTerminated
-		}
-		consider(s.signalled, c.script.stopDelay, func(at time.Time) { s.exit(c, at, code) })
-		consider(s.signalled, seconds(grace), func(at time.Time) { s.exit(c, at, exitKilled) })
-	}
-}
-
-// makesWay reports whether the containers after this one may start.
-func (c *container) makesWay() bool {
-	return c.role == application || c.role == sidecar && c.last != nil || c.succeeded()
-}
-
-// workIsOver reports whether an init container has failed for good, or only sidecars are left.
-func (s *sandbox) workIsOver() bool {
-	for _, c := range s.containers {
-		if c.role != sidecar && c.stage != exited {
-			return false
-		}
-		if c.role == initialiser && !c.succeeded() {
-			return true
-		}
-	}
-	return true
-}
-
-// exit ends a container's run, and applies the restart policy.
-func (s *sandbox) exit(c *container, at time.Time, code int32) {
-	policy := s.pod.Spec.RestartPolicy
-	restart := c.role == sidecar ||
-		c.role == application && policy == corev1.RestartPolicyAlways ||
-		code != 0 && policy != corev1.RestartPolicyNever
-	c.exit(at, code, restart && s.signalled.IsZero())
-}
-
-// signal asks the containers to stop. Nothing starts in the sandbox afterwards.
-func (s *sandbox) signal(at time.Time) {
 	if !s.signalled.IsZero() {
 		return
 	}
-	s.signalled = at
+	s.setUpVolumes()
+	s.resize()
 	for _, c := range s.containers {
-		if c.running() {
-			c.last.print(at, "received SIGTERM")
-		} else {
-			c.enter(exited, at)
+		if c.running() && c.last.image != c.spec.Image {
+			s.restart(c, "definition changed")
 		}
 	}
 }
 
-// destroy ends everything at once, as when the power goes or the Pod is deleted by force.
-func (s *sandbox) destroy(now time.Time) {
-	s.play(now)
-	for _, c := range s.containers {
-		if c.running() {
-			c.exit(now, exitKilled, false)
-		}
+// advance plays the sandbox up to the present, and sets a timer for its next move, which it returns the wait for.
+// Thanks to that timer it lives on while every pod worker is stuck on an API server that does not answer.
+func (s *sandbox) advance() time.Duration {
+	if s.stopTimer != nil {
+		s.stopTimer()
+		s.stopTimer = nil
 	}
-	s.signal(now)
-	s.notify()
+	wait := s.play(s.fleet.clock.Now())
+	if wait != forever {
+		s.stopTimer = s.fleet.clock.AfterFunc(wait, func() { s.react(func() {}) })
+	}
+	return wait
 }
 
-func (s *sandbox) stopped() bool {
-	return !s.signalled.IsZero() && !slices.ContainsFunc(s.containers, (*container).running)
+// react is how a timer, a process or a probe changes the sandbox. Unlike the other methods, it takes Fleet.mu.
+func (s *sandbox) react(change func()) {
+	s.fleet.mu.Lock()
+	defer s.fleet.mu.Unlock()
+	if key := loop.KeyOf(s.pod); s.fleet.sandboxes[key] == s {
+		s.play(s.fleet.clock.Now())
+		change()
+		s.advance()
+		s.fleet.wake(key)
+	}
+}
+
+// reactIn is react for a change that means nothing once a run has ended.
+func (s *sandbox) reactIn(r *run, change func()) {
+	s.react(func() {
+		if r.finished.IsZero() {
+			change()
+		}
+	})
+}
+
+// skipsChecks reports whether the Pod is let off what a kubelet would refuse.
+func (s *sandbox) skipsChecks() bool {
+	return slices.ContainsFunc(s.containers, func(c *container) bool { return c.script.skipChecks })
 }
 
 func (s *sandbox) container(name string) *container {
@@ -262,15 +199,4 @@ func (s *sandbox) choose(name string) (*container, error) {
 		return c, nil
 	}
 	return nil, fmt.Errorf("container %s is not valid for pod %s", name, s.pod.Name)
-}
-
-func (s *sandbox) notify() {
-	if s.changed != nil {
-		close(s.changed)
-		s.changed = nil
-	}
-}
-
-func hasEnded(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }

@@ -11,12 +11,14 @@ import (
 
 	"github.com/minikubeapi/minikube-api/internal/apifault"
 	"github.com/minikubeapi/minikube-api/internal/etcd"
+	"github.com/minikubeapi/minikube-api/internal/kubelet"
 )
 
 // Parts are those of a cluster that has started.
 type Parts struct {
 	Members *etcd.Cluster // nil if the etcd is somebody else's
 	Etcd    *clientv3.Client
+	Fleet   *kubelet.Fleet
 	Faults  *apifault.Injector
 }
 

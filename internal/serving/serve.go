@@ -27,6 +27,8 @@ func TLS(certificate tls.Certificate) *tls.Config {
 // and every connection, and waits for the handlers.
 func Serve(ctx context.Context, listener net.Listener, config *tls.Config, handler http.Handler) error {
 	var busy work
+	// Requests outlive ctx until their connections close, so that no client gets a tidy ending.
+	requests, endRequests := context.WithCancel(context.WithoutCancel(ctx))
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if !busy.begin() {
@@ -35,8 +37,7 @@ func Serve(ctx context.Context, listener net.Listener, config *tls.Config, handl
 			defer busy.end()
 			handler.ServeHTTP(w, r)
 		}),
-		// Requests outlive ctx until their connections close, so that no client gets a tidy ending.
-		BaseContext:       func(net.Listener) context.Context { return context.WithoutCancel(ctx) },
+		BaseContext:       func(net.Listener) context.Context { return requests },
 		ErrorLog:          log.New(io.Discard, "", 0),
 		ReadHeaderTimeout: 30 * time.Second,
 		HTTP2:             &http.HTTP2Config{MaxConcurrentStreams: 1000, MaxReceiveBufferPerConnection: 4<<20 - 1},
@@ -47,6 +48,7 @@ func Serve(ctx context.Context, listener net.Listener, config *tls.Config, handl
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	err := server.Serve(listener)
 	_ = server.Close()
+	endRequests() // Close leaves alone the connections that have been hijacked.
 	busy.wait()
 	if ctx.Err() != nil {
 		return nil

@@ -37,7 +37,11 @@ func (g *Guard) Throttle(next http.Handler) http.Handler {
 
 // longRunning reports whether a request may stay open for hours. It waits its turn, but then keeps no seat.
 func longRunning(a *authorizer.AttributesRecord) bool {
-	return a.Verb == "watch" || a.Subresource == "log"
+	switch a.Subresource {
+	case "attach", "exec", "log", "portforward", "proxy":
+		return true
+	}
+	return a.Verb == "watch"
 }
 
 // count raises two gauges, and returns what lowers them again.

@@ -16,20 +16,21 @@ import (
 
 // Connect admits a request that opens a stream to a Pod, a Service or a node. It has no body, so webhooks and
 // policies are shown its query in place of an object. Reading a log is an ordinary get, and is not admitted.
-func (c *Chain) Connect(ctx context.Context, kind *kinds.Kind, query url.Values) error {
+// It returns the options as they were shown, which are the only ones that may be acted on.
+func (c *Chain) Connect(ctx context.Context, kind *kinds.Kind, query url.Values) (runtime.Object, error) {
 	info, _ := request.RequestInfoFrom(ctx)
 	options := connectionOptions(kind, info, query)
 	if options == nil {
-		return nil
+		return nil, nil
 	}
 	r := &Request{
 		Operation: admissionv1.Connect, Kind: kind, Subresource: info.Subresource, Namespace: info.Namespace, Name: info.Name,
 		connection: withType(options, corev1.SchemeGroupVersion),
 	}
 	if err := c.Mutate(ctx, r); err != nil {
-		return err
+		return nil, err
 	}
-	return c.Validate(ctx, r)
+	return options, c.Validate(ctx, r)
 }
 
 func connectionOptions(kind *kinds.Kind, info *request.RequestInfo, query url.Values) runtime.Object {

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/endpoints/request"
 
@@ -21,13 +22,14 @@ import (
 	"github.com/minikubeapi/minikube-api/registry/internal/verbs"
 )
 
-// Config is what a handler serves. Only PodLogs and Intercept may be nil.
+// Config is what a handler serves. Only PodLogs, Connect and Intercept may be nil.
 type Config struct {
 	Verbs     *verbs.Verbs
 	Metrics   *metrics.Metrics
 	Name      string
 	Logger    *slog.Logger
 	PodLogs   func(context.Context, *corev1.Pod, *corev1.PodLogOptions, io.Writer) error
+	Connect   func(w http.ResponseWriter, r *http.Request, target, options runtime.Object) error
 	Intercept func(http.Handler) http.Handler
 }
 

@@ -33,9 +33,6 @@ func (a *api) resource(w http.ResponseWriter, r *http.Request) error {
 	}
 	switch {
 	case slices.Contains(connections[t.Kind.GroupResource()], t.Subresource):
-		if err := a.Verbs.Admission.Connect(r.Context(), t.Kind, r.URL.Query()); err != nil {
-			return err
-		}
 		return a.connect(w, r, t)
 	case info.Verb == "watch":
 		return a.watch(w, r, t)

@@ -122,4 +122,12 @@ func offerNodes(s *control.Server, c *sim.Cluster) {
 	) ([]sim.Reply, error) {
 		return c.Request(in.Namespace, in.Service, in.Count)
 	})
+	fleet := parts.Of(c).Fleet
+	control.Handle(s, "request/explain", fleet.Request)
+	control.Handle(s, "rule/list", query(fleet.Rules))
+	control.Handle(s, "rule/add", func(_ context.Context, rule sim.PodRule) (nothing, error) { return nothing{}, c.AddPodRule(rule) })
+	control.Handle(s, "rule/clear", func(context.Context, nothing) (nothing, error) {
+		c.ClearPodRules()
+		return nothing{}, nil
+	})
 }

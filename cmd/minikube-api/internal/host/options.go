@@ -13,6 +13,7 @@ import (
 	"go.etcd.io/etcd/client/pkg/v3/transport"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/minikubeapi/minikube-api/internal/kubelet"
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
@@ -34,6 +35,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 		cmp.Or(o.Profile, sim.Quick)), o.setProfile)
 	flags.Func("members", "`N` etcd members: 1, 3 or 5 (default 3)", positive(&o.Members))
 	flags.Func("nodes", "`N` simulated nodes (default 3)", o.setNodes)
+	flags.Func("pod-rule", "script containers by a `RULE` such as image=postgres*,ready-delay=2s; may be repeated", o.addPodRule)
 	flags.Func("controllers", "the controllers to run: all, none, or `NAMES` with commas (default all)", o.setControllers)
 	flags.Func("apiservers", "`N` API servers on the one etcd (default 1)", positive(&o.APIServers))
 	flags.StringVar(&o.DataDir, "data-dir", o.DataDir, "keep the cluster in `DIR` across restarts")
@@ -87,6 +89,12 @@ func (o *Options) setNodes(text string) (err error) {
 		o.Nodes = sim.None
 	}
 	return nil
+}
+
+func (o *Options) addPodRule(text string) error {
+	rule, err := kubelet.ParseRule(text)
+	o.PodRules = append(o.PodRules, rule)
+	return err
 }
 
 func (o *Options) setControllers(text string) error {
