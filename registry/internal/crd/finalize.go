@@ -9,6 +9,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
@@ -18,7 +19,7 @@ import (
 const sweepTime = 5 * time.Second
 
 // beginDeletion keeps a CRD until its objects are gone, which could not be deleted without it.
-func beginDeletion(obj kinds.Object) {
+func beginDeletion(obj kinds.Object, _ *metav1.DeleteOptions) {
 	c := obj.(*crd)
 	if !apihelpers.CRDHasFinalizer(c, apiextensionsv1.CustomResourceCleanupFinalizer) {
 		c.Finalizers = append(c.Finalizers, apiextensionsv1.CustomResourceCleanupFinalizer)

@@ -28,7 +28,7 @@ func (r *resource) typeConverter() (managedfields.TypeConverter, error) {
 	return managedfields.NewTypeConverter(schemas, r.crd.Spec.PreserveUnknownFields)
 }
 
-// fieldManager returns the manager of a subresource, or with "" of the object. In the versions that have
+// fieldManager returns the manager of a subresource, or with "" of the object. If the version has
 // a status subresource, it never takes ownership of the fields that it ignores.
 func (v *version) fieldManager(subresource string, ignores ...string) func() (*managedfields.FieldManager, error) {
 	return sync.OnceValues(func() (*managedfields.FieldManager, error) {
@@ -41,10 +41,8 @@ func (v *version) fieldManager(subresource string, ignores ...string) func() (*m
 			ignored.Insert(fieldpath.MakePathOrDie(name))
 		}
 		filters := map[fieldpath.APIVersion]fieldpath.Filter{}
-		for _, other := range v.resource.versions {
-			if other.hasStatus() {
-				filters[fieldpath.APIVersion(other.apiVersion())] = fieldpath.NewExcludeSetFilter(ignored)
-			}
+		if v.hasStatus() {
+			filters[fieldpath.APIVersion(v.apiVersion())] = fieldpath.NewExcludeSetFilter(ignored)
 		}
 		s := scheme{v}
 		return managedfields.NewDefaultCRDFieldManager(types, s, s, s, v.gvk, v.gvk.GroupVersion(), subresource, filters)

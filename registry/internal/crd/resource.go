@@ -115,6 +115,9 @@ func (v *version) newKind() *kinds.Kind {
 			return builder.BuildOpenAPIV2(c, v.spec.Name, builder.Options{V2: true, IncludeSelectableFields: true})
 		}),
 	}
+	if kind.Scale != nil {
+		kind.Scale.ReplicasPaths = replicasPaths(c)
+	}
 	kind.DefinedBy = asParent(c, kind)
 	kind.Rules, kind.Parts = v.rules()
 	return kind

@@ -30,7 +30,7 @@ func (v *version) rules() (whole kinds.Rules, parts map[string]kinds.Rules) {
 		return whole, nil
 	}
 	status := rulesOf(func() writeStrategy { _, status := strategies(); return status })
-	status.FieldManager = v.fieldManager("status", "metadata", "spec")
+	status.FieldManager = v.fieldManager("status", "spec")
 	return whole, map[string]kinds.Rules{"status": status}
 }
 

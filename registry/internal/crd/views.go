@@ -32,7 +32,10 @@ func scaleAt(paths *apiextensionsv1.CustomResourceSubresourceScale) *kinds.Scale
 	return &kinds.Scale{
 		ReplicasPath: replicasPath,
 		Get: func(obj kinds.Object) (*autoscalingv1.Scale, error) {
-			wanted, _, wantedErr := unstructured.NestedInt64(content(obj), replicasPath...)
+			wanted, found, wantedErr := unstructured.NestedInt64(content(obj), replicasPath...)
+			if !found {
+				wanted = kinds.NoReplicas
+			}
 			actual, _, actualErr := unstructured.NestedInt64(content(obj), steps(paths.StatusReplicasPath)...)
 			scale := &autoscalingv1.Scale{}
 			scale.Spec.Replicas, scale.Status.Replicas = int32(wanted), int32(actual)
@@ -46,6 +49,18 @@ func scaleAt(paths *apiextensionsv1.CustomResourceSubresourceScale) *kinds.Scale
 			return unstructured.SetNestedField(content(obj), int64(replicas), replicasPath...)
 		},
 	}
+}
+
+func replicasPaths(c *crd) map[string][]string {
+	paths := map[string][]string{}
+	for _, v := range c.Spec.Versions {
+		apiVersion := c.Spec.Group + "/" + v.Name
+		paths[apiVersion] = nil
+		if v.Subresources != nil && v.Subresources.Scale != nil {
+			paths[apiVersion] = steps(v.Subresources.Scale.SpecReplicasPath)
+		}
+	}
+	return paths
 }
 
 func selectable(selectors []apiextensionsv1.SelectableField) func(kinds.Object) fields.Set {

@@ -36,8 +36,6 @@ func autoscalerV1Kind() *Kind {
 		Default:  defaultAutoscalerV1,
 		Prepare: func(a, old *autoscalerV1) {
 			copyAnnotations(a, orEmpty(old), currentMetricsAnnotation, conditionsAnnotation)
-			// The default metric is the stored version's, and the answer shows it.
-			a.Spec.TargetCPUUtilizationPercentage = autoscalerToV1(autoscalerFromV1(a)).Spec.TargetCPUUtilizationPercentage
 		},
 		Validate: func(at place, a *autoscalerV1) { validateAutoscaler(at, autoscalerFromV1(a)) },
 		Status: &Part[*autoscalerV1]{
@@ -48,7 +46,11 @@ func autoscalerV1Kind() *Kind {
 	}.Kind()
 }
 
-func defaultAutoscalerV1(a *autoscalerV1) { fillNil(&a.Spec.MinReplicas, 1) }
+func defaultAutoscalerV1(a *autoscalerV1) {
+	fillNil(&a.Spec.MinReplicas, 1)
+	// The default metric is the stored version's.
+	a.Spec.TargetCPUUtilizationPercentage = autoscalerToV1(autoscalerFromV1(a)).Spec.TargetCPUUtilizationPercentage
+}
 
 // copyAnnotations extends the division between spec and status to the annotations that stand for parts of them.
 func copyAnnotations(a, old *autoscalerV1, keys ...string) {

@@ -76,7 +76,7 @@ type Definition[T Object] struct {
 type Part[T Object] struct {
 	Prepare  func(obj, old T)
 	Validate func(at place, obj, old T)
-	Ignores  []string // the top-level fields of which a write to this part never takes ownership
+	Ignores  []string // the fields, such as metadata.labels, of which a write to this part never takes ownership
 }
 
 var (
@@ -224,7 +224,9 @@ func (d *Definition[T]) partRules(name string, part Part[T], owners *ownership) 
 		},
 		Validate: func(ctx context.Context, obj, old Object) field.ErrorList {
 			at := newPlace()
-			at.add(apivalidation.ValidateObjectMetaAccessorUpdate(obj, old, field.NewPath("metadata")))
+			metadata := field.NewPath("metadata")
+			at.add(apivalidation.ValidateObjectMetaAccessor(obj, !d.ClusterWide, func(string, bool) []string { return nil }, metadata))
+			at.add(apivalidation.ValidateObjectMetaAccessorUpdate(obj, old, metadata))
 			if part.Validate != nil {
 				part.Validate(at, obj.(T), old.(T))
 			}

@@ -23,6 +23,7 @@ func deploymentKind() *Kind {
 		},
 		Status: &Part[*appsv1.Deployment]{
 			Prepare:  func(d, old *appsv1.Deployment) { d.Labels = old.Labels },
+			Ignores:  []string{"metadata.labels"},
 			Validate: validateDeploymentStatus,
 		},
 		Scale: scaleOf(func(d *appsv1.Deployment) (*int32, int32, *metav1.LabelSelector) {

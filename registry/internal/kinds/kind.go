@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
@@ -87,10 +88,15 @@ type Rules struct {
 // Scale maps an object to its /scale subresource and back.
 type Scale struct {
 	ReplicasPath []string // such as spec, replicas
+	// ReplicasPaths is set if that may differ between versions. It has each apiVersion, with nil for one that has no Scale.
+	ReplicasPaths map[string][]string
 	// Get fills in Spec and Status only.
 	Get func(Object) (*autoscalingv1.Scale, error)
 	Set func(obj Object, replicas int32) error
 }
+
+// NoReplicas is in the Scale of a custom object that lacks the field. It cannot be read, and a write must replace it.
+const NoReplicas = math.MinInt32
 
 // Codec moves a kind's objects between requests, memory and etcd. Each object that it returns has
 // its apiVersion and kind set.

@@ -17,7 +17,7 @@ type Deletion struct {
 	// GracePeriod returns the seconds that an object gets to shut down, given those that the request asks for, if any.
 	GracePeriod func(obj Object, asked *int64) int64
 	// Begin is set if every object must be cleaned up after. It is called once the object has its deletionTimestamp.
-	Begin func(Object)
+	Begin func(Object, *metav1.DeleteOptions)
 	// Pending reports whether the object waits for something that metadata.finalizers does not list.
 	Pending func(Object) bool
 	// OrphanWarning goes to a client that names no propagation policy.
@@ -43,10 +43,10 @@ type Command struct {
 	Run func(ctx context.Context, cluster Cluster, command, subject Object) (Effect, error)
 }
 
-// Effect is what a command does besides changing its subject, in the same transaction.
+// Effect is what a command does besides changing its subject.
 type Effect struct {
-	Delete  *metav1.DeleteOptions // set if the subject is to be deleted
-	Updates []Object              // each has the resourceVersion at which it was read
+	Delete  *metav1.DeleteOptions // set if the subject is then to be deleted
+	Updates []Object              // for the same transaction, each with the resourceVersion at which it was read
 }
 
 // Cluster is what a rule may know besides its own object.

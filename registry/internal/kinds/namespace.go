@@ -30,7 +30,7 @@ func namespaceKind() *Kind {
 			Ignores: []string{"status"},
 		}},
 		Deletion: Deletion{
-			Begin:   func(ns Object) { ns.(*corev1.Namespace).Status.Phase = corev1.NamespaceTerminating },
+			Begin:   terminateNamespace,
 			Pending: func(ns Object) bool { return len(ns.(*corev1.Namespace).Spec.Finalizers) > 0 },
 		},
 		Fields:  func(ns *corev1.Namespace) fields.Set { return fields.Set{"status.phase": string(ns.Status.Phase)} },
@@ -55,6 +55,15 @@ func prepareNamespace(ns, old *corev1.Namespace) {
 		ns.Spec.Finalizers = old.Spec.Finalizers
 	} else if !slices.Contains(ns.Spec.Finalizers, corev1.FinalizerKubernetes) {
 		ns.Spec.Finalizers = append(ns.Spec.Finalizers, corev1.FinalizerKubernetes)
+	}
+}
+
+func terminateNamespace(obj Object, options *metav1.DeleteOptions) {
+	ns := obj.(*corev1.Namespace)
+	ns.Status.Phase = corev1.NamespaceTerminating
+	// For any other kind, orphanDependents=false means in the background.
+	if orphan := options.OrphanDependents; orphan != nil && !*orphan { //nolint:staticcheck // Old clients still send it.
+		ns.Finalizers = append(ns.Finalizers, metav1.FinalizerDeleteDependents)
 	}
 }
 

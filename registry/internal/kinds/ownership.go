@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"errors"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -41,7 +42,7 @@ func (o *ownership) manager(subresource string, ignores ...string) func() (*mana
 		}
 		ignored := fieldpath.NewSet()
 		for _, name := range ignores {
-			ignored.Insert(fieldpath.MakePathOrDie(name))
+			ignored.Insert(FieldPath(strings.Split(name, ".")))
 		}
 		filters := map[fieldpath.APIVersion]fieldpath.Filter{}
 		for _, v := range o.codec.versions {
@@ -50,6 +51,14 @@ func (o *ownership) manager(subresource string, ignores ...string) func() (*mana
 		gvk := o.codec.gvk
 		return managedfields.NewDefaultFieldManager(types, o, o, o, gvk, gvk.GroupVersion(), subresource, filters)
 	})
+}
+
+// FieldPath spells a path of field names as a field manager does.
+func FieldPath(names []string) (path fieldpath.Path) {
+	for _, name := range names {
+		path = append(path, fieldpath.FieldNameElement(name))
+	}
+	return path
 }
 
 func (o *ownership) New(schema.GroupVersionKind) (runtime.Object, error) { return o.codec.New(), nil }

@@ -20,10 +20,10 @@ func podKind() *Kind {
 		Validate:       validatePod,
 		ValidateCreate: validateNewPod,
 		ValidateUpdate: validatePodUpdate,
-		Status:         &Part[*corev1.Pod]{Prepare: preparePodStatus, Validate: validatePodStatus},
+		Status:         &Part[*corev1.Pod]{Prepare: preparePodStatus, Validate: validatePodStatus, Ignores: []string{"metadata.deletionTimestamp", "metadata.ownerReferences"}},
 		Parts: map[string]Part[*corev1.Pod]{
-			"ephemeralcontainers": {Prepare: keepOnlyEphemeralContainers, Validate: validateEphemeralUpdate, Ignores: []string{"status"}},
-			"resize":              {Prepare: keepOnlyResize, Validate: validateResize, Ignores: []string{"status"}},
+			"ephemeralcontainers": {Prepare: keepOnlyEphemeralContainers, Validate: validateEphemeralUpdate},
+			"resize":              {Prepare: keepOnlyResize, Validate: validateResize},
 		},
 		Actions:  map[string]*Kind{"binding": bindingKind(), "eviction": evictionKind()},
 		Deletion: Deletion{GracePeriod: podGracePeriod},
@@ -110,7 +110,7 @@ func qualityOfService(spec *corev1.PodSpec) corev1.PodQOSClass {
 
 // preparePodStatus guards against a kubelet that knows less about the Pod than the server does.
 func preparePodStatus(pod, old *corev1.Pod) {
-	pod.OwnerReferences = old.OwnerReferences
+	pod.OwnerReferences, pod.DeletionTimestamp = old.OwnerReferences, old.DeletionTimestamp
 	fill(&pod.Status.QOSClass, old.Status.QOSClass)
 	fill(&pod.Status.ObservedGeneration, old.Status.ObservedGeneration)
 }

@@ -60,9 +60,17 @@ func checkBindable(pod *corev1.Pod, binding *corev1.Binding) error {
 	return nil
 }
 
-// setPodCondition makes a condition true as of now.
+// setPodCondition makes a condition true, as of now unless it is true already.
 func setPodCondition(pod *corev1.Pod, condition corev1.PodCondition) {
 	condition.Status, condition.LastTransitionTime = corev1.ConditionTrue, now()
-	sameType := func(c corev1.PodCondition) bool { return c.Type == condition.Type }
-	pod.Status.Conditions = append(slices.DeleteFunc(pod.Status.Conditions, sameType), condition)
+	conditions := &pod.Status.Conditions
+	i := slices.IndexFunc(*conditions, func(c corev1.PodCondition) bool { return c.Type == condition.Type })
+	if i < 0 {
+		*conditions = append(*conditions, condition)
+		return
+	}
+	if old := (*conditions)[i]; old.Status == condition.Status {
+		condition.LastTransitionTime = old.LastTransitionTime
+	}
+	(*conditions)[i] = condition
 }

@@ -26,16 +26,13 @@ func podGracePeriod(obj Object, asked *int64) int64 {
 	return ptr.Deref(cmp.Or(asked, pod.Spec.TerminationGracePeriodSeconds), 0)
 }
 
-// evictPod is a delete that a PodDisruptionBudget may refuse. The budget is spent in the transaction that marks
-// the Pod, so two evictions cannot both have the last disruption.
+// evictPod is a delete that a PodDisruptionBudget may refuse. The budget is spent in the transaction that gives
+// the Pod its condition, so two evictions cannot both have the last disruption.
 func evictPod(ctx context.Context, cluster Cluster, command, subject Object) (Effect, error) {
 	pod := subject.(*corev1.Pod)
 	effect := Effect{Delete: cmp.Or(command.(*policyv1.Eviction).DeleteOptions, &metav1.DeleteOptions{})}
-	if pod.DeletionTimestamp != nil {
-		return effect, nil
-	}
 	setPodCondition(pod, corev1.PodCondition{Type: corev1.DisruptionTarget, Reason: "EvictionByEvictionAPI", Message: "Eviction API: evicting"})
-	if podstate.Finished(pod) || pod.Status.Phase == corev1.PodPending {
+	if !podstate.Active(pod) || pod.Status.Phase == corev1.PodPending {
 		return effect, nil
 	}
 	budget, err := budgetOf(ctx, cluster, pod)

@@ -4,12 +4,12 @@ import (
 	"context"
 
 	admissionv1 "k8s.io/api/admission/v1"
-
-	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"github.com/minikubeapi/minikube-api/registry/internal/store"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
 // act handles the kinds that are posted like objects and never stored: each is a command or a question.
@@ -29,11 +29,7 @@ func (v *Verbs) act(ctx context.Context, w *Write) (Result, error) {
 	if obj.GetName() == "" {
 		return Result{}, apierrors.NewBadRequest("Name parameter required.")
 	}
-	t := Target{Kind: kinds.Builtin().Find(w.View().Command.Subject), Namespace: w.Namespace, Name: obj.GetName()}
-	result, err := v.changeExisting(ctx, t, func(subject kinds.Object) (*change, error) {
-		return v.planCommand(ctx, w, obj, t, subject)
-	})
-	return Result{Created: true, Revision: result.Revision}, err
+	return v.run(ctx, w, obj)
 }
 
 func (v *Verbs) admitAction(ctx context.Context, w *Write) (kinds.Object, error) {
@@ -41,7 +37,9 @@ func (v *Verbs) admitAction(ctx context.Context, w *Write) (kinds.Object, error)
 	if err != nil {
 		return nil, err
 	}
-	stamp(obj, obj.GetUID(), metav1.Time{})
+	uid := obj.GetUID() // It is that of the subject.
+	wipeSystemFields(obj)
+	obj.SetUID(uid)
 	command := w.View().Command != nil
 	if !command && w.Name != "" && obj.GetName() == "" {
 		obj.SetName(w.Name)
@@ -76,20 +74,36 @@ func (v *Verbs) answer(ctx context.Context, t Target, question kinds.Object) (Re
 	return Result{Object: answer, Created: true}, err
 }
 
-// planCommand turns a command's effect on its subject, which t names, into one change.
-func (v *Verbs) planCommand(ctx context.Context, w *Write, command kinds.Object, t Target, subject kinds.Object) (*change, error) {
-	effect, err := w.View().Command.Run(ctx, v.cluster(w), command, subject)
-	if err != nil {
-		return nil, err
-	}
-	c := &change{Target: t, obj: subject}
-	if effect.Delete != nil {
-		if c, err = v.planDelete(t, subject, effect.Delete); err != nil {
+// run carries out a command: one transaction for its subject and whatever else it changes, and then any deletion.
+func (v *Verbs) run(ctx context.Context, w *Write, obj kinds.Object) (Result, error) {
+	command := w.View().Command
+	t := Target{Kind: kinds.Builtin().Find(command.Subject), Namespace: w.Namespace, Name: obj.GetName()}
+	var effect kinds.Effect
+	result, err := v.changeExisting(ctx, t, func(subject kinds.Object) (_ *change, err error) {
+		if effect, err = command.Run(ctx, v.cluster(w), obj, subject); err != nil {
 			return nil, err
 		}
+		c := &change{Target: t, obj: subject, dryRun: w.DryRun}
+		if effect.Delete != nil {
+			c.dryRun = c.dryRun || len(effect.Delete.DryRun) > 0
+			if err := t.checkPreconditions(subject, effect.Delete.Preconditions); err != nil {
+				return nil, err
+			}
+		}
+		c.with, err = updates(ctx, effect.Updates)
+		return c, err
+	})
+	if err == nil && effect.Delete != nil && !w.DryRun {
+		options := *effect.Delete
+		options.Preconditions = metav1.NewUIDPreconditions(string(result.Object.GetUID()))
+		result, err = v.changeExisting(ctx, t, func(subject kinds.Object) (*change, error) { return v.planDelete(t, subject, &options) })
 	}
-	c.dryRun = c.dryRun || w.DryRun
-	for _, obj := range effect.Updates {
+	return Result{Created: true, Revision: result.Revision}, err
+}
+
+// updates returns the writes that replace objects, each at the resourceVersion that it has.
+func updates(ctx context.Context, objs []kinds.Object) (ops []store.Op, err error) {
+	for _, obj := range objs {
 		kind := kinds.Of(obj)
 		op := store.Op{Key: kind.Key(obj.GetNamespace(), obj.GetName())}
 		if op.Revision, err = parseRevision(obj.GetResourceVersion()); err != nil {
@@ -98,7 +112,7 @@ func (v *Verbs) planCommand(ctx context.Context, w *Write, command kinds.Object,
 		if op.Value, err = encode(ctx, kind, obj); err != nil {
 			return nil, err
 		}
-		c.with = append(c.with, op)
+		ops = append(ops, op)
 	}
-	return c, nil
+	return ops, nil
 }

@@ -26,7 +26,7 @@ func (v *Verbs) apply(ctx context.Context, w *Write) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return v.modify(ctx, w, true, func(old kinds.Object) (kinds.Object, error) {
+	return v.modify(ctx, w, w.Subresource == "" || w.createsOnUpdate(), func(old kinds.Object) (kinds.Object, error) {
 		merged, err := manager.Apply(old, wanted.DeepCopy(), w.Manager, w.Force)
 		if err != nil {
 			return nil, err

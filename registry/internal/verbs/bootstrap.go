@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/uuid"
-
 	"github.com/minikubeapi/minikube-api/registry/internal/access"
 	"github.com/minikubeapi/minikube-api/registry/internal/admission"
 	"github.com/minikubeapi/minikube-api/registry/internal/crd"
@@ -28,7 +26,7 @@ func (v *Verbs) Bootstrap(ctx context.Context) error {
 		if v.Store.Cached(key) != nil {
 			continue
 		}
-		stamp(obj, uuid.NewUUID(), now())
+		stamp(obj)
 		value, err := encode(ctx, kind, obj)
 		if err != nil {
 			return err

@@ -84,11 +84,12 @@ func revisionOf(entry *store.Entry) int64 {
 // commit makes the change if the key still holds current, and otherwise returns a *store.Conflict.
 func (v *Verbs) commit(ctx context.Context, c *change, current *store.Entry) (result Result, err error) {
 	op := store.Op{Key: c.key(), Revision: revisionOf(current)}
-	result = Result{Object: c.Kind.Codec.Normalize(c.obj), Created: current == nil, Removed: c.remove}
+	result = Result{Object: c.obj, Created: current == nil, Removed: c.remove}
 	if !c.dryRun {
 		c.obj.SetSelfLink("") // It is obsolete. Kubernetes leaves this to its storage.
 	}
 	if !c.remove {
+		result.Object = c.Kind.Codec.Normalize(c.obj)
 		if op.Value, err = encode(ctx, c.Kind, result.Object); err != nil {
 			return Result{}, err
 		}
@@ -112,7 +113,12 @@ func (v *Verbs) commit(ctx context.Context, c *change, current *store.Entry) (re
 			result.Object = stored
 		}
 	}
-	result.Object.SetResourceVersion(formatRevision(max(result.Revision, op.Revision)))
+	// An update that takes off the last finalizer stores nothing, so its answer has the version that it replaced.
+	version := c.obj.GetResourceVersion()
+	if result.Revision != 0 && (!c.remove || c.request == nil) {
+		version = formatRevision(result.Revision)
+	}
+	result.Object.SetResourceVersion(version)
 	return result, nil
 }
 

@@ -6,8 +6,6 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/apiserver/pkg/storage/names"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
@@ -29,6 +27,8 @@ func (v *Verbs) Create(ctx context.Context, w *Write) (Result, error) {
 			return Result{}, err
 		}
 		w.Name = obj.GetName()
+		wipeSystemFields(obj)
+		dropRepeatedOwners(ctx, obj)
 		if obj, err = w.trackOwners(obj, w.Kind.Codec.New()); err != nil {
 			return Result{}, err
 		}
@@ -36,7 +36,7 @@ func (v *Verbs) Create(ctx context.Context, w *Write) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		if c.obj.GetResourceVersion() != "" && !w.DryRun { // Kubernetes leaves this check to its storage.
+		if given, _ := parseRevision(c.obj.GetResourceVersion()); given != 0 && !w.DryRun { // Kubernetes leaves this check to its storage.
 			return Result{}, errors.New("resourceVersion should not be set on objects to be created")
 		}
 		// Nothing has looked whether the name is free: the transaction does, as only it can.
@@ -56,7 +56,6 @@ func (v *Verbs) planCreate(ctx context.Context, w *Write, obj kinds.Object) (*ch
 	if w.Kind.Terminating {
 		return nil, apierrors.NewForbidden(w.Kind.GroupResource(), obj.GetName(), kinds.ErrDefinitionTerminating)
 	}
-	stamp(obj, "", metav1.Time{})
 	request := w.request(admissionv1.Create, obj, nil, w.Options, w.DryRun)
 	obj, err := v.mutate(ctx, w.Target, request)
 	if err != nil {
@@ -66,7 +65,7 @@ func (v *Verbs) planCreate(ctx context.Context, w *Write, obj kinds.Object) (*ch
 		obj.SetName(names.SimpleNameGenerator.GenerateName(obj.GetGenerateName()))
 		w.Kind.Codec.Default(obj) // A default may repeat the name.
 	}
-	stamp(obj, uuid.NewUUID(), now())
+	stamp(obj)
 	w.Kind.Prepare(ctx, obj, nil)
 
 	c := &change{Target: w.Target, obj: obj, dryRun: w.DryRun, applied: w.isApply()}

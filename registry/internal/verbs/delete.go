@@ -22,7 +22,8 @@ const collectionWorkers = 8
 
 // Delete removes an object, or marks it for deletion if something must happen first.
 func (v *Verbs) Delete(ctx context.Context, t Target, options *metav1.DeleteOptions) (Result, error) {
-	if text := t.Kind.Deletion.OrphanWarning; text != "" && options.PropagationPolicy == nil {
+	noPolicy := options.PropagationPolicy == nil && options.OrphanDependents == nil //nolint:staticcheck // Old clients still send it.
+	if text := t.Kind.Deletion.OrphanWarning; text != "" && noPolicy {
 		warning.AddWarning(ctx, "", text)
 	}
 	return v.changeExisting(ctx, t, func(old kinds.Object) (*change, error) {
@@ -66,6 +67,9 @@ func (v *Verbs) planDelete(t Target, obj kinds.Object, options *metav1.DeleteOpt
 		return nil, err
 	}
 	c := &change{Target: t, obj: obj, dryRun: len(options.DryRun) > 0}
+	if obj.GetDeletionTimestamp() != nil && pending(t.Kind, obj) {
+		return c, nil // It is being cleaned up, and a second delete changes nothing.
+	}
 	setPropagation(t.Kind, obj, options)
 	if c.remove = !mark(t.Kind, obj, options); c.remove {
 		c.with = v.release(t.Kind, obj)

@@ -10,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
-	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -30,15 +29,6 @@ func (v *Verbs) Get(ctx context.Context, t Target, resourceVersion string) (item
 		return nil, t.notFound()
 	}
 	return decoded.Read(ctx, t.Kind, entry)
-}
-
-// GetScale returns an object's Scale.
-func (v *Verbs) GetScale(ctx context.Context, t Target, resourceVersion string) (kinds.Object, error) {
-	item, err := v.Get(ctx, t, resourceVersion)
-	if err != nil {
-		return nil, err
-	}
-	return t.toView(item.Object())
 }
 
 func parseRevision(resourceVersion string) (int64, error) {

@@ -3,9 +3,11 @@ package verbs
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/apiserver/pkg/warning"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
@@ -14,10 +16,17 @@ import (
 // now is in whole seconds, as a stored timestamp is.
 func now() metav1.Time { return metav1.Now().Rfc3339Copy() }
 
-// stamp sets the metadata of a new object that is not its creator's to choose.
-func stamp(obj kinds.Object, uid types.UID, created metav1.Time) {
-	obj.SetUID(uid)
-	obj.SetCreationTimestamp(created)
+// stamp gives a new object its identity.
+func stamp(obj kinds.Object) {
+	obj.SetUID(uuid.NewUUID())
+	obj.SetCreationTimestamp(now())
+}
+
+// wipeSystemFields clears the metadata of a new object that is not its creator's to choose. As in Kubernetes, an
+// apply skips this, and can create an object that is already being deleted.
+func wipeSystemFields(obj kinds.Object) {
+	obj.SetUID("")
+	obj.SetCreationTimestamp(metav1.Time{})
 	obj.SetDeletionTimestamp(nil)
 	obj.SetDeletionGracePeriodSeconds(nil)
 	obj.SetSelfLink("")
@@ -46,13 +55,13 @@ func dropRepeatedOwners(ctx context.Context, obj kinds.Object) {
 		return
 	}
 	var kept []metav1.OwnerReference
-	seen := map[types.UID]metav1.OwnerReference{}
+	seen := map[types.UID][]metav1.OwnerReference{}
 	for _, owner := range owners {
-		if first, found := seen[owner.UID]; found && reflect.DeepEqual(first, owner) {
+		if slices.ContainsFunc(seen[owner.UID], func(earlier metav1.OwnerReference) bool { return reflect.DeepEqual(earlier, owner) }) {
 			warning.AddWarning(ctx, "", ".metadata.ownerReferences contains duplicate entries; only one was kept for the UID "+string(owner.UID))
 			continue
 		}
-		kept, seen[owner.UID] = append(kept, owner), owner
+		kept, seen[owner.UID] = append(kept, owner), append(seen[owner.UID], owner)
 	}
 	obj.SetOwnerReferences(kept)
 }

@@ -92,7 +92,16 @@ func (w *Write) patch(old kinds.Object) ([]byte, error) {
 		}
 		return document, nil
 	}
-	document, err = strategicpatch.StrategicMergePatch(document, w.Body, old)
+	return strategicMerge(document, w.Body, old)
+}
+
+func strategicMerge(document, patch []byte, goType kinds.Object) (_ []byte, err error) {
+	defer func() { // The library panics on some directives that do not fit their list. That is the client's fault.
+		if recovered := recover(); recovered != nil {
+			err = apierrors.NewBadRequest(fmt.Sprintf("the strategic merge patch does not fit the object: %v", recovered))
+		}
+	}()
+	document, err = strategicpatch.StrategicMergePatch(document, patch, goType)
 	switch {
 	case errors.Is(err, mergepatch.ErrNoListOfLists), errors.Is(err, mergepatch.ErrPatchContentNotMatchRetainKeys):
 		return nil, unprocessable(err)

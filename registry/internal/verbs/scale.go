@@ -2,14 +2,30 @@ package verbs
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/managedfields"
-	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
+
+// GetScale returns an object's Scale.
+func (v *Verbs) GetScale(ctx context.Context, t Target, resourceVersion string) (kinds.Object, error) {
+	item, err := v.Get(ctx, t, resourceVersion)
+	if err != nil {
+		return nil, err
+	}
+	scale, err := t.toView(item.Object())
+	if err == nil && scale.(*autoscalingv1.Scale).Spec.Replicas == kinds.NoReplicas {
+		return nil, apierrors.NewInternalError(errors.New(t.replicasField() + " does not exist"))
+	}
+	return scale, err
+}
 
 // toView returns a stored object as this URL presents it. A Scale is never stored: it is a view of one field.
 func (t Target) toView(obj kinds.Object) (kinds.Object, error) {
@@ -42,6 +58,13 @@ func (t Target) fromView(ctx context.Context, shown, old kinds.Object) (kinds.Ob
 	if t.Subresource != "scale" {
 		return shown, nil
 	}
+	replicas := shown.(*autoscalingv1.Scale).Spec.Replicas
+	if replicas == kinds.NoReplicas {
+		return nil, apierrors.NewBadRequest(t.replicasField() + " cannot be empty")
+	}
+	if err := t.checkUID(shown, old); err != nil {
+		return nil, err
+	}
 	if !t.Kind.Custom { // A custom object's own validation looks at its replicas.
 		if err := invalid(t.View(), t.Name, t.View().Validate(ctx, shown, nil)); err != nil {
 			return nil, err
@@ -56,19 +79,25 @@ func (t Target) fromView(ctx context.Context, shown, old kinds.Object) (kinds.Ob
 	if version := shown.GetResourceVersion(); version != "" {
 		obj.SetResourceVersion(version)
 	}
-	return obj, t.Kind.Scale.Set(obj, shown.(*autoscalingv1.Scale).Spec.Replicas)
+	return obj, t.Kind.Scale.Set(obj, replicas)
+}
+
+func (t Target) replicasField() string {
+	return fmt.Sprintf("the spec replicas field %q", "."+strings.Join(t.Kind.Scale.ReplicasPath, "."))
 }
 
 // replicaOwners translates between the owners of an object's replicas and those of its Scale's.
 func (t Target) replicaOwners(obj kinds.Object) *managedfields.ScaleHandler {
-	var path fieldpath.Path
-	for _, name := range t.Kind.Scale.ReplicasPath {
-		path = append(path, fieldpath.FieldNameElement(name))
-	}
 	// The handler drops the owners whose version it is not told of.
-	paths := managedfields.ResourcePathMappings{t.Kind.GVK.GroupVersion().String(): path}
-	for _, owner := range obj.GetManagedFields() {
-		paths[owner.APIVersion] = path
+	scale, paths := t.Kind.Scale, managedfields.ResourcePathMappings{}
+	for version, names := range scale.ReplicasPaths {
+		paths[version] = kinds.FieldPath(names)
+	}
+	if len(paths) == 0 {
+		paths[t.Kind.GVK.GroupVersion().String()] = kinds.FieldPath(scale.ReplicasPath)
+		for _, owner := range obj.GetManagedFields() {
+			paths[owner.APIVersion] = kinds.FieldPath(scale.ReplicasPath)
+		}
 	}
 	return managedfields.NewScaleHandler(obj.GetManagedFields(), t.Kind.GVK.GroupVersion(), paths)
 }

@@ -23,7 +23,7 @@ func mark(kind *kinds.Kind, obj kinds.Object, options *metav1.DeleteOptions) (st
 		return true
 	case rules.Begin != nil:
 		obj.SetDeletionTimestamp(new(now()))
-		rules.Begin(obj)
+		rules.Begin(obj, options)
 	case len(obj.GetFinalizers()) > 0:
 		setDeadline(obj, now().Time, 0)
 	default:
@@ -52,10 +52,11 @@ func validGrace(grace int64) int64 {
 
 // removable reports whether an object that is marked has nothing left to wait for.
 func removable(kind *kinds.Kind, obj kinds.Object) bool {
-	if pending := kind.Deletion.Pending; pending != nil && pending(obj) {
-		return false
-	}
-	return len(obj.GetFinalizers()) == 0 && ptr.Deref(obj.GetDeletionGracePeriodSeconds(), 0) == 0
+	return len(obj.GetFinalizers()) == 0 && ptr.Deref(obj.GetDeletionGracePeriodSeconds(), 0) == 0 && !pending(kind, obj)
+}
+
+func pending(kind *kinds.Kind, obj kinds.Object) bool {
+	return kind.Deletion.Pending != nil && kind.Deletion.Pending(obj)
 }
 
 func setDeadline(obj kinds.Object, asked time.Time, grace int64) {

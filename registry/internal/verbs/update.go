@@ -28,11 +28,16 @@ func (v *Verbs) Update(ctx context.Context, w *Write) (Result, error) {
 	if err := w.place(parsed); err != nil {
 		return Result{}, err
 	}
-	return v.modify(ctx, w, w.Kind.CreateOnUpdate, func(old kinds.Object) (kinds.Object, error) {
-		if uid := parsed.GetUID(); uid != "" && uid != old.GetUID() {
-			return nil, w.conflict(fmt.Errorf("Precondition failed: UID in precondition: %s, UID in object meta: %s", uid, old.GetUID())) //nolint:staticcheck // Clients match it.
+	dropRepeatedOwners(ctx, parsed)
+	return v.modify(ctx, w, w.createsOnUpdate(), func(old kinds.Object) (kinds.Object, error) {
+		if err := w.checkUID(parsed, old); err != nil {
+			return nil, err
 		}
-		return w.trackOwners(parsed.DeepCopyObject().(kinds.Object), old)
+		obj := parsed.DeepCopyObject().(kinds.Object)
+		if old.GetUID() == "" { // It is being created.
+			wipeSystemFields(obj)
+		}
+		return w.trackOwners(obj, old)
 	})
 }
 
@@ -42,7 +47,7 @@ func (v *Verbs) modify(ctx context.Context, w *Write, mayCreate bool, edit edit)
 		switch {
 		case old != nil:
 			return v.planUpdate(ctx, w, old, edit)
-		case mayCreate && w.Subresource == "":
+		case mayCreate:
 			return v.planCreateByUpdate(ctx, w, edit)
 		}
 		return nil, w.notFound()
@@ -87,6 +92,14 @@ func (v *Verbs) planUpdate(ctx context.Context, w *Write, old kinds.Object, edit
 	return c, v.check(ctx, w.Target, request, obj, old)
 }
 
+// checkUID keeps a write that was meant for one object from reaching a later one of the same name.
+func (t Target) checkUID(obj, old kinds.Object) error {
+	if uid := obj.GetUID(); uid != "" && uid != old.GetUID() {
+		return t.conflict(fmt.Errorf("Precondition failed: UID in precondition: %s, UID in object meta: %s", uid, old.GetUID())) //nolint:staticcheck // Clients match it.
+	}
+	return nil
+}
+
 // checkVersion is what prevents a lost update: a client that read an older object must read again.
 func (t Target) checkVersion(obj, old kinds.Object) error {
 	given := obj.GetResourceVersion()
@@ -121,8 +134,9 @@ func (v *Verbs) planCreateByUpdate(ctx context.Context, w *Write, edit edit) (*c
 		return nil, apierrors.NewForbidden(w.Kind.GroupResource(), w.Name,
 			fmt.Errorf("it does not exist, and user %q cannot create resource %q", user.GetName(), w.Kind.Resource))
 	}
-	obj.SetResourceVersion("")
-	c, err := v.planCreate(ctx, w, obj)
+	whole := *w
+	whole.Subresource = ""
+	c, err := v.planCreate(ctx, &whole, obj)
 	if err != nil {
 		return nil, err
 	}

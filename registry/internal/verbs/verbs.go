@@ -54,6 +54,9 @@ func (t Target) rules() kinds.Rules {
 	return t.Kind.Rules
 }
 
+// createsOnUpdate reports whether a PUT creates a missing object. If a kind allows that, so does its status.
+func (t Target) createsOnUpdate() bool { return t.Kind.CreateOnUpdate && t.View() == t.Kind }
+
 func (t Target) key() string { return t.Kind.Key(t.Namespace, t.Name) }
 
 func (t Target) notFound() error { return apierrors.NewNotFound(t.Kind.GroupResource(), t.Name) }
