@@ -219,7 +219,7 @@ func (g *generator) spoil(root *schema, obj object, path string) (edits []edit) 
 
 func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
 
-func pick[T any](g *generator, list []T) T { return list[g.IntN(len(list))] }
+func pick[T any](g interface{ IntN(int) int }, list []T) T { return list[g.IntN(len(list))] }
 
 // onlyDryRun reports whether a server would dial what the kind's objects name, were one stored.
 func onlyDryRun(kind string) bool {

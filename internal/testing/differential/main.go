@@ -29,7 +29,8 @@ type mode struct {
 }
 
 var modes = map[string]mode{
-	"objects": {compareObjects, 10000},
+	"objects":   {compareObjects, 10000},
+	"sequences": {compareSequences, 10000},
 }
 
 type options struct {
@@ -61,9 +62,9 @@ func run(ctx context.Context, args []string) error {
 	var o options
 	flags.Uint64Var(&o.seed, "seed", 1, "the same seed makes the same trials")
 	flags.IntVar(&o.trials, "n", mode.trials, "how many trials to make")
-	flags.StringVar(&o.record, "record", "", "keep the requests and Kubernetes' answers in this `file` (objects only)")
+	flags.StringVar(&o.record, "record", "", "keep the requests and Kubernetes' answers in this `file` (objects and sequences)")
 	flags.BoolVar(&o.terse, "terse", false, "leave the messages out of the recording")
-	flags.StringVar(&o.replay, "replay", "", "take the requests and Kubernetes' answers from this `file` (objects only)")
+	flags.StringVar(&o.replay, "replay", "", "take the requests and Kubernetes' answers from this `file` (objects and sequences)")
 	limit := flags.Duration("for", 0, "start no trial after this long")
 	kinds := flags.String("kind", ".*", "try only the kinds whose whole name matches this `pattern`")
 	examples := flags.Int("examples", 1, "how many examples to show of each cause")

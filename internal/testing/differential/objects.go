@@ -60,10 +60,15 @@ func compareObjects(ctx context.Context, o options, r *report) (err error) {
 			return err
 		}
 	}
-	if o.record != "" {
-		return writeRecording(o.record, scripts, o.terse)
+	if o.record == "" {
+		return nil
 	}
-	return nil
+	for _, s := range scripts {
+		for i := 0; o.terse && i < len(s.Questions); i++ {
+			s.Questions[i].Theirs.Message = ""
+		}
+	}
+	return writeRecording(o.record, scripts)
 }
 
 // run asks the questions and compares the answers. Without theirs, the questions hold Kubernetes' answers already.

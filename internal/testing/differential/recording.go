@@ -12,16 +12,13 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
-// A recording is a line of JSON for each script, compressed. It holds the samples too, so it outlives changes to
+// A recording is a line of JSON for each script or sequence, compressed. It holds the samples too, so it outlives changes to
 // them and to the generator.
 
-func writeRecording(name string, scripts []*script, terse bool) error {
+func writeRecording[T any](name string, scripts []*T) error {
 	var data bytes.Buffer
 	compressor := gzip.NewWriter(&data)
 	for _, s := range scripts {
-		for i := 0; terse && i < len(s.Questions); i++ {
-			s.Questions[i].Theirs.Message = ""
-		}
 		if err := json.NewEncoder(compressor).Encode(s); err != nil {
 			return err
 		}
@@ -32,7 +29,7 @@ func writeRecording(name string, scripts []*script, terse bool) error {
 	return os.WriteFile(name, data.Bytes(), 0o644)
 }
 
-func readRecording(name string, use func(*script) error) error {
+func readRecording[T any](name string, use func(*T) error) error {
 	file, err := os.Open(name)
 	if err != nil {
 		return err
@@ -44,7 +41,7 @@ func readRecording(name string, use func(*script) error) error {
 	}
 	for lines := json.NewDecoder(text); ; {
 		var line json.RawMessage
-		var s script
+		var s T
 		if err = lines.Decode(&line); errors.Is(err, io.EOF) {
 			return nil
 		} else if err == nil {
