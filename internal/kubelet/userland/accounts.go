@@ -24,7 +24,7 @@ func (p *Process) Groups() Accounts { return parseAccounts(p.readSettings("/etc/
 
 func parseAccounts(text string) (accounts Accounts) {
 	for line := range strings.Lines(text) {
-		fields := append(strings.Split(strings.TrimSpace(line), ":"), make([]string, 6)...)
+		fields := strings.Split(strings.TrimSpace(line)+":::::", ":") // A line may be short.
 		if id, err := strconv.ParseInt(fields[2], 10, 64); err == nil {
 			gid, _ := strconv.ParseInt(fields[3], 10, 64) // A group has members there.
 			accounts = append(accounts, Account{Name: fields[0], ID: id, GID: gid, Home: fields[5]})

@@ -38,11 +38,12 @@ func (r *Runtime) unlock() { <-r.processor }
 
 // The budget is of the host's processor, so it goes by the host's time and not by the Clock.
 const (
-	timeSlice = time.Millisecond
-	stepCost  = 2 * time.Microsecond   // the least that a step is taken to cost
-	allowance = 100 * time.Millisecond // what a session may use at full speed
-	refill    = 100                    // it regains one part in so many of the time that it rests
-	slowdown  = 5                      // sessions that have used it up share one part in so many of a core
+	timeSlice  = time.Millisecond
+	stepCost   = 2 * time.Microsecond   // the least that a step is taken to cost
+	longestRun = 20 * time.Millisecond  // more than that between steps is the host's doing
+	allowance  = 100 * time.Millisecond // what a session may use at full speed
+	refill     = 100                    // it regains one part in so many of the time that it rests
+	slowdown   = 5                      // sessions that have used it up share one part in so many of a core
 )
 
 // A budget is one session's account of processor time.
@@ -63,7 +64,11 @@ func (p *Process) Work(steps int) {
 		p.outside(func() {})
 	}
 	for time.Now().Before(b.restsFrom) {
-		p.busy(func() { p.pause(hostTimer, time.Until(b.restsFrom)) })
+		if rest := func() { p.pause(hostTimer, time.Until(b.restsFrom)) }; p.owner == nil {
+			p.busy(rest)
+		} else { // A server's threads say for themselves what a request costs.
+			rest()
+		}
 	}
 }
 
@@ -84,7 +89,7 @@ func (r *Runtime) pay(b *budget) {
 }
 
 func (p *Process) running() time.Duration {
-	return max(time.Since(p.runningSince), time.Duration(p.steps)*stepCost)
+	return max(min(time.Since(p.runningSince), longestRun), time.Duration(p.steps)*stepCost)
 }
 
 func (p *Process) account() {

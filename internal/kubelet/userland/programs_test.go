@@ -31,6 +31,7 @@ func TestTextPrograms(t *testing.T) {
 		{`cat /etc/passwd | cut -f 1 -d ':' | head -2; echo a=b=c | cut -d= -f2-; echo abc | cut -c1,3`, 0, "root\ndaemon\nb=c\nac\n"},
 		{`seq 8 11 | sort -rn | tail -n 3 | tee /tmp/f | wc -l; sort /tmp/f; printf 'a\na\nb\n' | uniq -c`, 0, "3\n10\n8\n9\n      2 a\n      1 b\n"},
 		{`seq 20 | grep -c 1; seq 3 | grep -vn 2; echo 'a+b' | grep -o 'a+'; echo AB | grep -iE '^(a|b)+$'; echo | grep x`, 1, "11\n1:1\n3:3\na+\nAB\n"},
+		{`echo 'a^b$c' | grep '^a^b$c$'`, 0, "a^b$c\n"},
 		{`echo a-b-c | sed 's/-/[&]/; s|\(a\)\(.\)|\2\1|g'; seq 3 | sed -n 2p; seq 2 >/tmp/f; sed -i /1/d /tmp/f; cat /tmp/f`, 0, "[a-]b-c\n2\n2\n"},
 		{`echo ' a  b c' | awk '{print $2, $NF}'; echo abc | rev; echo 'a  b' | tr -s ' '; echo a1b | tr -dc a-z`, 0, "b c\ncba\na b\nab"},
 		{`echo -n admin | base64; echo YWRtaW4= | base64 -d | md5sum; expr 6 \* 7; seq 3 | xargs -n2 echo`, 0, "YWRtaW4=\n21232f297a57a5a743894a0e4a801fc3  -\n42\n1 2\n3\n"},

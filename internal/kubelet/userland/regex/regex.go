@@ -59,11 +59,14 @@ func instructions(tree *syntax.Regexp) int {
 
 // FromBasic converts one of POSIX's basic expressions, in which (){}|+? are special only after a backslash.
 func FromBasic(expr string) string {
+	if len(expr) > maxSource {
+		return expr // for Compile to refuse
+	}
 	var out strings.Builder
 	for i := 0; i < len(expr); i++ {
 		switch c := expr[i]; {
 		case c == '[':
-			end := i + len(bracket.FindString(expr[i:min(len(expr), i+maxSource)]))
+			end := i + len(bracket.FindString(expr[i:]))
 			out.WriteString(strings.ReplaceAll(expr[i:max(end, i+1)], `\`, `\\`))
 			i = max(i, end-1)
 		case c == '\\' && i+1 < len(expr):
@@ -75,13 +78,20 @@ func FromBasic(expr string) string {
 			} else {
 				out.WriteString(expr[i-1 : i+1])
 			}
-		case strings.Contains("(){}|+?", expr[i:i+1]) || c == '*' && i == 0:
+		case strings.Contains("(){}|+?", expr[i:i+1]) || isOrdinary(expr[:i], c, expr[i+1:]):
 			out.WriteString(`\` + expr[i:i+1])
 		default:
 			out.WriteByte(c)
 		}
 	}
 	return out.String()
+}
+
+// isOrdinary reports whether a character is in a place where a basic expression gives it no meaning.
+func isOrdinary(before string, c byte, after string) bool {
+	atStart := before == "" || strings.HasSuffix(before, `\(`) || strings.HasSuffix(before, `\|`)
+	atEnd := after == "" || strings.HasPrefix(after, `\)`) || strings.HasPrefix(after, `\|`)
+	return c == '*' && atStart || c == '^' && !atStart || c == '$' && !atEnd
 }
 
 var bracket = regexp.MustCompile(`^\[\^?\]?(\[:\w+:\]|[^\]])*\]`)
@@ -92,7 +102,7 @@ func (r *Regexp) afford(text string) int {
 	if work > maxWork {
 		r.process.Refuse("with so large a pattern on so long a text")
 	}
-	r.process.Work(1 + int(work>>10))
+	r.process.Work(1 + int(work>>7))
 	return int(maxWork / work)
 }
 

@@ -4,16 +4,13 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"regexp"
 	"runtime"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/minikubeapi/minikube-api/internal/kubelet/userland"
-	"github.com/minikubeapi/minikube-api/internal/kubelet/userland/regex"
 	"github.com/minikubeapi/minikube-api/internal/kubelet/userland/vfs"
 )
 
@@ -128,7 +125,7 @@ func (e *expansion) substitute(w io.Writer, cmd *syntax.CmdSubst) error {
 
 // substituted runs the statements of a $(...), of which $(<file) is a special case.
 func (sh *shell) substituted(stmts []*syntax.Stmt) {
-	if sh.dialect == Bash {
+	if sh.dialect != Dash {
 		sh.options["errexit"] = false
 	}
 	if len(stmts) != 1 || stmts[0].Cmd != nil || sh.dialect != Bash {
@@ -165,65 +162,3 @@ func (d dirEntry) Name() string {
 func (d dirEntry) IsDir() bool                { return d.info.Mode.IsDir() }
 func (d dirEntry) Type() fs.FileMode          { return d.info.Mode.Type() }
 func (d dirEntry) Info() (fs.FileInfo, error) { return nil, errors.ErrUnsupported }
-
-// fields expands the words of a command.
-func (sh *shell) fields(words []*syntax.Word) []string {
-	if sh.dialect != Bash {
-		words = withoutBraces(words)
-	}
-	return expanded(sh, func(config *expand.Config, words []*syntax.Word) (fields []string, _ error) {
-		for field, err := range expand.FieldsSeq(config, words...) {
-			if err != nil {
-				return nil, err
-			}
-			sh.p.Work(1)
-			sh.keep(len(field) + 16)
-			fields = append(fields, field)
-		}
-		return fields, nil
-	}, words)
-}
-
-var escapeOrBrace = regexp.MustCompile(`(?s)\\.|\{`)
-
-// withoutBraces escapes {1..3} and {a,b}, which the library always expands, and only Bash does.
-func withoutBraces(words []*syntax.Word) (escaped []*syntax.Word) {
-	for _, word := range words {
-		plain := new(syntax.Word)
-		for _, part := range word.Parts {
-			if lit, ok := part.(*syntax.Lit); ok && strings.Contains(lit.Value, "{") {
-				part = &syntax.Lit{Value: escapeOrBrace.ReplaceAllStringFunc(lit.Value, func(s string) string {
-					return `\` + strings.TrimPrefix(s, `\`)
-				})}
-			}
-			plain.Parts = append(plain.Parts, part)
-		}
-		escaped = append(escaped, plain)
-	}
-	return escaped
-}
-
-func (sh *shell) literal(word *syntax.Word) string { return expanded(sh, expand.Literal, word) }
-
-func (sh *shell) arithmetic(expr syntax.ArithmExpr) int {
-	if expr == nil {
-		return 0
-	}
-	return expanded(sh, expand.Arithm, expr)
-}
-
-// matches is the test of case and of [[ == ]].
-func (sh *shell) matches(word *syntax.Word, subject string) bool {
-	for _, part := range word.Parts {
-		if _, ok := part.(*syntax.ExtGlob); ok {
-			sh.refuse("an extended pattern")
-		}
-	}
-	glob := expanded(sh, expand.Pattern, word)
-	expr, err := pattern.Regexp(glob, pattern.EntireString)
-	if err != nil {
-		return glob == subject
-	}
-	re, err := regex.Compile(sh.p, expr)
-	return err == nil && re.Match(subject)
-}

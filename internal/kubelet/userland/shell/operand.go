@@ -62,5 +62,6 @@ func (e *expansion) expandOperand(cmd *syntax.CmdSubst) (err error) {
 	case product > maxProduct:
 		e.sh.p.Refuse("with so long a pattern on so long a value")
 	}
+	e.sh.p.Work(int(min(product, maxProduct) >> 7))
 	return err
 }

@@ -1,12 +1,10 @@
 package shell
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -47,6 +45,7 @@ type shell struct {
 	pending      []userland.Signal
 
 	interactive bool
+	exiting     *int // the status, while the trap for EXIT runs
 	jump        jump
 	levels      int // of loops that a break or continue has yet to leave
 	loops       int
@@ -111,74 +110,11 @@ func (sh *shell) runFile(name string, params []string) {
 	sh.evaluate(script, false)
 }
 
-// runInput reads commands from standard input, and runs each as soon as it is complete.
-func (sh *shell) runInput() {
-	if sh.interactive = sh.options["interactive"] || sh.p.Stdin().IsTerminal(); sh.interactive {
-		sh.p.Handle(userland.SIGTERM, func() {})
-		sh.catch(userland.SIGINT)
-	}
-	for text := ""; ; sh.jump = none {
-		sh.prompt(text != "")
-		line, err := sh.readLine()
-		text += line
-		switch {
-		case errors.Is(err, userland.ErrInterrupted):
-			text = ""
-			sh.runTraps()
-		case err == nil && !sh.isComplete(text):
-		default:
-			sh.evaluate(text, false)
-			if text = ""; err != nil {
-				return
-			}
-		}
-	}
-}
-
-// readLine is interrupted only by a signal that has yet to be dealt with.
-func (sh *shell) readLine() (line string, err error) {
-	for {
-		more, err := sh.p.Stdin().ReadLine()
-		line += more
-		if !errors.Is(err, userland.ErrInterrupted) || len(sh.pending) > 0 {
-			return line, err
-		}
-	}
-}
-
-func (sh *shell) prompt(continued bool) {
-	if !sh.interactive {
-		return
-	}
-	user, dir, sign := sh.p.FS.User, sh.p.FS.Dir, "$ "
-	if user.UID == 0 {
-		sign = "# "
-	}
-	if home := sh.value("HOME"); len(home) > 1 && strings.HasPrefix(dir+"/", home+"/") {
-		dir = "~" + dir[len(home):]
-	}
-	switch {
-	case continued:
-		sign = "> "
-	case sh.variables["PS1"].IsSet():
-		sign = sh.value("PS1")
-	case sh.dialect == Ash:
-		sign = dir + " " + sign
-	case sh.dialect == Bash:
-		name := "I have no name!"
-		if account, ok := sh.p.Users().ByID(user.UID); ok {
-			name = account.Name
-		}
-		sign = name + "@" + sh.p.Container().Hostname + ":" + dir + sign
-	}
-	sh.p.Eprintf("%s", sign)
-}
-
 // subshell runs f in a child process, or returns nil if there can be none.
 func (sh *shell) subshell(f func(*shell)) *userland.Process {
 	sub := *sh
 	sub.variables, sub.functions, sub.options = maps.Clone(sh.variables), maps.Clone(sh.functions), maps.Clone(sh.options)
-	sub.traps, sub.jobs, sub.pending = map[userland.Signal]string{}, nil, nil
+	sub.traps, sub.jobs, sub.pending, sub.exiting = map[userland.Signal]string{}, nil, nil, nil
 	sub.interactive, sub.depth, sub.temporary = false, 0, 0
 	sub.shadowed = slices.Repeat([]map[string]expand.Variable{{}}, len(sh.shadowed)) // It never returns from those functions.
 	return sh.fork(func(child *userland.Process) int {
@@ -212,7 +148,7 @@ func (sh *shell) wait(child *userland.Process) int {
 func (sh *shell) exit(status int) {
 	if action, ok := sh.traps[onExit]; ok {
 		delete(sh.traps, onExit)
-		sh.status, sh.jump = status, none
+		sh.status, sh.jump, sh.exiting = status, none, &status
 		sh.evaluate(action, false)
 	}
 	sh.p.Quit(status)
