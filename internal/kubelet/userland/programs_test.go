@@ -16,6 +16,7 @@ func TestFilePrograms(t *testing.T) {
 		{`mkdir /tmp/d; touch /tmp/d/f; rmdir /tmp/d; rm /tmp/d; mv /tmp/d /tmp/d/e; cp -r /tmp/d /tmp/d`, 1, "…not empty\n…Is a directory\n…Invalid argument\n…into itself\n"},
 		{`ln -s loop /tmp/loop; cat /tmp/loop`, 1, "…Too many levels of symbolic links\n"},
 		{`mkdir /tmp/a /tmp/b; echo x >/tmp/a/f; tar czf - /tmp/a 2>/dev/null | tar -xmf - -C /tmp/b; cat /tmp/b/tmp/a/f`, 0, "x\n"},
+		{`(sleep 1; tar czf - etc) | true`, 0, ""},
 		{`echo 1 >/tmp/f; tail -n+1 -F /tmp/f & sleep 2; echo 2 >>/tmp/f; sleep 2`, 0, "1\n2\n"},
 		{`cp /bin/echo /tmp/say; /tmp/say hi; rm /bin/cat; cat`, 127, "hi\nsh: cat: not found\n"},
 		{`basename /a/b.c .c; dirname /a/b/; dirname x; dirname /x; which ls; readlink -f /usr/bin/env`, 0, "b\n/a\n.\n/\n/bin/ls\n/bin/env\n"},
@@ -40,7 +41,7 @@ func TestTextPrograms(t *testing.T) {
 
 func TestSystemPrograms(t *testing.T) {
 	runScripts(t, "busybox", "sh", []scriptCase{
-		{`date; sleep 1.5m; date +%FT%T; hostname; hostname -i; whoami`, 0, "Sat Jan  1 00:00:00 UTC 2000\n2000-01-01T00:01:30\npod\n10.244.0.5\nroot\n"},
+		{`date; sleep 1.5m; date +%FT%T; hostname; hostname -i; whoami; uname -sn`, 0, "Sat Jan  1 00:00:00 UTC 2000\n2000-01-01T00:01:30\npod\n10.244.0.5\nroot\nLinux pod\n"},
 		{`env -i A=1 /bin/env; timeout 1 sleep 5; echo $?; date +%S`, 0, "A=1\n143\n01\n"},
 		{`sleep 99 & sleep 1; ps; killall sleep; wait $!`, 143, "PID   USER     TIME  COMMAND\n    1 root      0:00 sh -c …\n    2 root      0:00 sleep 99\n    4 root      0:00 ps\n"},
 	})

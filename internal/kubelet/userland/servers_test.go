@@ -71,6 +71,7 @@ func TestNginx(t *testing.T) {
 		`mkdir() "/var/cache/nginx/client_temp" failed (Permission denied)`:     {UID: &user},
 		`mkdir() "/var/cache/nginx/client_temp" failed (Read-only file system)`: {ReadOnlyRoot: true},
 		`unexpected "}" in /etc/nginx/nginx.conf:2`:                             {Mounts: []vfs.Mount{mountFile("/etc/nginx/nginx.conf", "events {}\nhttp { root /x }")}},
+		`invalid parameter of "listen" in /etc/nginx/conf.d/default.conf:2`:     {Mounts: []vfs.Mount{mountFile("/etc/nginx/conf.d/default.conf", "server { listen 80\nroot /x; }")}},
 		`host not found in upstream "db" in /etc/nginx/conf.d/default.conf:1`:   {Mounts: []vfs.Mount{mountFile("/etc/nginx/conf.d/default.conf", "server { location / { proxy_pass http://db; } }")}},
 	} {
 		inPod(t, want, func(_ *testing.T, p *pod) { p.create("nginx", spec).serve().want(1, "…nginx: [emerg] "+want+"\n") })

@@ -60,6 +60,7 @@ func TestDialectsDiffer(t *testing.T) {
 	runScripts(t, "bash", "bash", []scriptCase{
 		{`a=(foo bar); a+=(baz); i=1; echo ${a[$i]} ${#a[@]} {1..3}; for ((n=0; n<2; n++)); do echo $n; done`, 0, "bar 3 1 2 3\n0\n1\n"},
 		{`[[ web-12 =~ -([0-9]+)$ ]] && [[ ${BASH_REMATCH[1]} -gt 9 ]] && cat <<<$(</etc/hostname)`, 0, "pod\n"},
+		{`echo ${ }`, 125, "minikube-api: ${ command; } is not simulated\n"},
 		{`set -u; echo $nothing; echo no`, 1, "bash: nothing: unbound variable\n"},
 	})
 }

@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,15 +31,14 @@ func hostname(p *userland.Process) int {
 }
 
 func uname(p *userland.Process) int {
-	line := flags.Parse(p, "s n")
+	line := flags.Parse(p, "a s n r m")
 	var facts []string
-	if line.Has("s") || !line.Has("n") {
-		facts = append(facts, "Linux")
+	for _, fact := range [][2]string{{"s", "Linux"}, {"n", p.Container().Hostname}, {"r", "simulated"}, {"m", "x86_64"}} {
+		if line.Has(fact[0]) || line.Has("a") {
+			facts = append(facts, fact[1])
+		}
 	}
-	if line.Has("n") {
-		facts = append(facts, p.Container().Hostname)
-	}
-	p.Print(strings.Join(facts, " ") + "\n")
+	p.Print(cmp.Or(strings.Join(facts, " "), "Linux") + "\n")
 	return 0
 }
 

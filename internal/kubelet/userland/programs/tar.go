@@ -53,11 +53,11 @@ func tarProgram(p *userland.Process) int {
 const compressorCost = 1 << 20
 
 func createArchive(p *userland.Process, line flags.Line, out io.Writer) (status int) {
+	finish := func() error { return nil } // Not deferred: a process that is killed may leave the compressor half made.
 	if line.Has("gzip") {
 		p.Allocate(compressorCost)
 		compressed := gzip.NewWriter(out)
-		defer compressed.Close()
-		out = compressed
+		out, finish = compressed, compressed.Close
 	}
 	if slices.ContainsFunc(line.Args, path.IsAbs) {
 		p.Fail(0, "%s", worded(p, "removing leading '/' from member names", "Removing leading `/' from member names"))
@@ -74,7 +74,7 @@ func createArchive(p *userland.Process, line flags.Line, out io.Writer) (status 
 			return true
 		}, nil)
 	})
-	if err := archive.Close(); err != nil {
+	if err := cmp.Or(archive.Close(), finish()); err != nil {
 		return p.Fail(1, "%v", err)
 	}
 	return max(status, walked)

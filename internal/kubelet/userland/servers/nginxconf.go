@@ -1,6 +1,7 @@
 package servers
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"path"
@@ -52,6 +53,17 @@ var nginxDirectives = map[string]string{
 	"root": "http server location", "index": "http server location", "access_log": "http server location",
 	"default_type": "http server location", "add_header": "http server location", "proxy_set_header": "http server location",
 	"return": "server location", "try_files": "server location", "alias": "location", "proxy_pass": "location",
+}
+
+// nginxMostArgs is how a forgotten semicolon is noticed.
+var nginxMostArgs = map[string]int{
+	"root": 1, "alias": 1, "pid": 1, "daemon": 1, "include": 1, "default_type": 1, "proxy_pass": 1, "sendfile": 1, "gzip": 1,
+	"worker_processes": 1, "worker_connections": 1, "keepalive_timeout": 2, "user": 2, "error_log": 2, "return": 2,
+	"location": 2, "proxy_set_header": 2, "add_header": 3,
+}
+
+func isNotListenOption(word string) bool {
+	return !strings.Contains(word, "=") && !slices.Contains([]string{"default_server", "default", "reuseport", "deferred"}, word)
 }
 
 // nginxTuning are the directives that change nothing which is simulated.
@@ -126,7 +138,7 @@ func (n *nginxParser) add(d *directive, hasBlock bool) error {
 	n.p.Work(1)
 	contexts, known := nginxDirectives[d.name]
 	switch {
-	case len(d.args) == 0 && (d.name == "include" || known && (!hasBlock || !isBare(d))):
+	case len(d.args) == 0 && (d.name == "include" || known && (!hasBlock || !isBare(d))) || len(d.args) > cmp.Or(nginxMostArgs[d.name], len(d.args)):
 		return fmt.Errorf("invalid number of arguments in %q directive in %s", d.name, d.place)
 	case d.name == "include":
 		return n.include(d)
@@ -140,6 +152,8 @@ func (n *nginxParser) add(d *directive, hasBlock bool) error {
 		return fmt.Errorf("%q directive is not allowed here in %s", d.name, d.place)
 	case d.name == "listen" && slices.Contains(d.args, "ssl"):
 		n.p.Refuse("with TLS in " + d.place)
+	case d.name == "listen" && slices.ContainsFunc(d.args[1:], isNotListenOption):
+		return fmt.Errorf("invalid parameter of \"listen\" in %s", d.place)
 	default:
 		d.parent.block = append(d.parent.block, d)
 	}

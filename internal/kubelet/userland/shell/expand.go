@@ -105,10 +105,14 @@ func (e *expansion) checkStack() {
 
 func (e *expansion) substitute(w io.Writer, cmd *syntax.CmdSubst) error {
 	e.checkStack()
-	if cmd.TempFile || cmd.ReplyVar {
+	if !cmd.Left.IsValid() {
 		return e.expandOperand(cmd)
 	}
 	sh := e.sh
+	if cmd.TempFile || cmd.ReplyVar {
+		sh.refuse("${ command; }")
+		return nil
+	}
 	r, out := sh.p.Pipe()
 	child := sh.subshell(func(sub *shell) { sub.substituted(cmd.Stmts) })
 	if child != nil {

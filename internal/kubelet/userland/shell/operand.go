@@ -12,14 +12,14 @@ const operandName = "operand "
 // before the library uses them. A match takes the pattern's length times the value's and cannot be
 // interrupted, and a replacement multiplies a value's size. The library has no hook there, so each
 // operand becomes a substitution that expands the real one, followed by a variable that yields it.
-// The substitution is marked by flags of mksh's, which our parsers never set.
+// Such a substitution is known by having no position, and has TempFile set if it is for a pattern.
 func guardOperands(stmt *syntax.Stmt) {
 	var operands []*syntax.CmdSubst
 	var words []*syntax.Word
 	guard := func(word *syntax.Word, isPattern bool) {
 		if word != nil {
 			original := &syntax.CallExpr{Args: []*syntax.Word{{Parts: word.Parts}}}
-			operands = append(operands, &syntax.CmdSubst{TempFile: isPattern, ReplyVar: !isPattern, Stmts: []*syntax.Stmt{{Cmd: original}}})
+			operands = append(operands, &syntax.CmdSubst{TempFile: isPattern, Stmts: []*syntax.Stmt{{Cmd: original}}})
 			words = append(words, word)
 		}
 	}

@@ -2,6 +2,7 @@ package vfs
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -73,7 +74,7 @@ func (f *FS) mount(m Mount, now time.Time) error {
 func (v View) provide(name string, mode fs.FileMode, now time.Time) (place, error) {
 	name = path.Join("/", name)
 	at, err := v.find(name, true)
-	if err != nil && name != "/" {
+	if errors.Is(err, ErrNotExist) || errors.Is(err, ErrNotSimulated) {
 		if _, err = v.provide(path.Dir(name), fs.ModeDir|mode.Perm(), now); err == nil {
 			at, err = v.find(name, true)
 		}
