@@ -187,7 +187,10 @@ func adopt(obj *unstructured.Unstructured, raw []byte, to *version) error {
 	if err := cmp.Or(labelsErr, annotationsErr); err != nil {
 		return err
 	}
-	converted.Object["metadata"] = obj.Object["metadata"]
+	delete(converted.Object, "metadata")
+	if metadata, found := obj.Object["metadata"]; found { // An apply converts parts of objects.
+		converted.Object["metadata"] = metadata
+	}
 	converted.SetLabels(labels)
 	converted.SetAnnotations(annotations)
 	obj.Object = converted.Object

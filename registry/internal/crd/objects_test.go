@@ -71,7 +71,7 @@ func TestStatusAndScale(t *testing.T) {
 	const a = widgets + "/a"
 	s.Expect("APPLY "+a+"?fieldManager=owner", widget("a", "size: 1}, status: {size: 9"), 201, `!status"`)
 	s.Expect("MERGE "+a+"/status", "{metadata: {labels: {app: a}}, spec: {size: 8}, status: {size: 2, selector: app=a}}", 200,
-		`"spec":{"size":1}`, `"generation":1`, "!labels")
+		`"spec":{"size":1}`, `"generation":1`, `!"labels"`)
 	s.Expect("MERGE "+a+"/status", "status: {size: many}", 422, "status.size")
 	s.Expect("MERGE "+a, "{metadata: {generation: 9}, status: {size: 3}}", 200, `"size":2`, `"generation":1`)
 	s.Expect("GET "+a+"/scale", "", 200, `"spec":{"replicas":1},"status":{"replicas":2,"selector":"app=a"}`)

@@ -67,7 +67,7 @@ func (s scheme) ConvertToVersion(in runtime.Object, target runtime.GroupVersione
 		return nil, runtime.NewNotRegisteredGVKErrForTarget("custom kinds", from, target)
 	case gvk == from:
 		return in, nil
-	case content(in)["metadata"] == nil: // The blank that a create is compared with is no business of a webhook.
+	case len(content(in)) <= 2: // Only apiVersion and kind. The blank that a create is compared with is no business of a webhook.
 		return to.New(), nil
 	}
 	// An apply takes the merged object through each owner's version and back. If that pruned it, a value that one

@@ -214,3 +214,11 @@ func TestAnApplyIsRefusedRatherThanLoseAFieldThatAnOwnersVersionLacks(t *testing
 	// A patch goes through, at the price of the record of owners.
 	s.Expect("MERGE "+widgetsV2+"/a", "spec: {colour: pink}", 200, "pink", "!managedFields")
 }
+
+func TestAnApplyInAnotherVersionKeepsWhatOthersOwn(t *testing.T) {
+	s := start(t, version("v1", sized, ""), version("v2", sized, ""))
+	const bare = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}"
+	s.Expect("APPLY "+widgets+"/a?fieldManager=m", "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a, labels: {a: b}}, spec: {}}", 201)
+	s.Expect("MERGE "+widgets+"/a?fieldManager=other", "spec: {size: 1}", 200)
+	s.Expect("APPLY "+widgetsV2+"/a?fieldManager=m", inV2(bare), 200, `"spec":{"size":1}`, `!"labels"`)
+}

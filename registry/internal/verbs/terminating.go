@@ -80,7 +80,7 @@ func setPropagation(kind *kinds.Kind, obj kinds.Object, options *metav1.DeleteOp
 	case orphan != nil, policy != "":
 	case !kind.OrphanByDefault, slices.ContainsFunc(obj.GetFinalizers(), isOrder):
 		return
-	case obj.GetDeletionTimestamp() == nil:
+	default:
 		policy = metav1.DeletePropagationOrphan
 	}
 	order := map[metav1.DeletionPropagation]string{
