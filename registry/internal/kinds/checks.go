@@ -118,25 +118,6 @@ func (p place) protocol(protocol corev1.Protocol) {
 	oneOf(p, protocol, corev1.ProtocolSCTP, corev1.ProtocolTCP, corev1.ProtocolUDP)
 }
 
-// ip lets odd spellings such as 010.0.0.1 pass with a warning, as the older fields of the API do.
-func (p place) ip(ip string) bool {
-	errs := validation.IsValidIPForLegacyField(p.path, ip, false, nil)
-	p.add(errs)
-	if len(errs) == 0 {
-		p.warnAll(validation.GetWarningsForIP(p.path, ip))
-	}
-	return len(errs) == 0
-}
-
-func (p place) cidr(cidr string) bool {
-	errs := validation.IsValidCIDRForLegacyField(p.path, cidr, false, nil)
-	p.add(errs)
-	if len(errs) == 0 {
-		p.warnAll(validation.GetWarningsForCIDR(p.path, cidr))
-	}
-	return len(errs) == 0
-}
-
 // amount checks a number of Pods, or a percentage of them, and returns the figure.
 func (p place) amount(amount *intstr.IntOrString) int {
 	if amount == nil {

@@ -2,14 +2,12 @@ package kinds
 
 import (
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
-	netutils "k8s.io/utils/net"
 )
 
 func validateService(at place, s *corev1.Service) {
@@ -84,26 +82,6 @@ func (p place) portName(name string, ports int, seen sets.Set[string]) {
 	}
 }
 
-// routableIP checks for an address that means the same machine wherever it is used.
-func (p place) routableIP(ip string) {
-	if p.ip(ip) {
-		p.is(ip, routable)
-	}
-}
-
-func routable(ip string) []string {
-	if a := parseIP(ip); a.IsUnspecified() || a.IsLoopback() || a.IsLinkLocalUnicast() || a.IsLinkLocalMulticast() {
-		return []string{"may not be an unspecified, loopback or link-local address"}
-	}
-	return nil
-}
-
-// parseIP reads the odd spellings too. What is no address at all gives the zero value.
-func parseIP(ip string) netip.Addr {
-	address, _ := netip.AddrFromSlice(netutils.ParseIPSloppy(ip))
-	return address.Unmap()
-}
-
 func validateTrafficPolicies(at place, spec *corev1.ServiceSpec) {
 	oneOf(at.child("sessionAffinity"), spec.SessionAffinity, corev1.ServiceAffinityClientIP, corev1.ServiceAffinityNone)
 	if spec.SessionAffinity == corev1.ServiceAffinityClientIP {
@@ -141,7 +119,7 @@ func validateSourceRanges(spec place, s *corev1.Service) {
 		at.forbiddenIf(!hasBalancer(&s.Spec), onlyBalancers)
 		for i, cidr := range ranges {
 			at.add(validation.IsValidCIDRForLegacyField(at.index(i).path, strings.TrimSpace(cidr), false, nil))
-			at.warnAll(validation.GetWarningsForCIDR(spec.child("loadBalancerSourceRanges").index(i).path, cidr))
+			spec.child("loadBalancerSourceRanges").index(i).warnOfCIDR(cidr)
 		}
 	} else if text, found := s.Annotations[corev1.AnnotationLoadBalancerSourceRangesKey]; found {
 		at := spec.root().child("metadata", "annotations").key(corev1.AnnotationLoadBalancerSourceRangesKey)
@@ -161,13 +139,9 @@ func warnOfServiceFields(at place, spec *corev1.ServiceSpec) {
 		}
 	}
 	for at, ip := range each(at.child("clusterIPs"), spec.ClusterIPs) {
-		if *ip != corev1.ClusterIPNone {
-			at.warnAll(validation.GetWarningsForIP(at.path, *ip))
-		}
+		at.warnOfIP(*ip)
 	}
-	if spec.LoadBalancerIP != "" {
-		at.warnAll(validation.GetWarningsForIP(at.child("loadBalancerIP").path, spec.LoadBalancerIP))
-	}
+	at.child("loadBalancerIP").warnOfIP(spec.LoadBalancerIP)
 	if isHeadless(spec) {
 		ignored("loadBalancerIP", spec.LoadBalancerIP != "", "for headless services")
 		ignored("externalIPs", len(spec.ExternalIPs) > 0, "for headless services")
@@ -215,11 +189,4 @@ func validateBalancerAddress(at place, ip, hostname string) {
 	}
 	at.child("hostname").mayBe(hostname, dnsSubdomain)
 	at.child("hostname").mayBe(hostname, notAnIP)
-}
-
-func notAnIP(host string) []string {
-	if len(validation.IsValidIPForLegacyField(nil, host, false, nil)) == 0 {
-		return []string{"must be a DNS name, not an IP address"}
-	}
-	return nil
 }
