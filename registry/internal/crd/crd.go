@@ -17,7 +17,6 @@ import (
 	"k8s.io/apiserver/pkg/warning"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 )
 
@@ -61,23 +60,22 @@ func validateCRD(rules strategy) func(ctx context.Context, obj, old kinds.Object
 		if errs != nil {
 			return errs
 		}
-		if errs := uncompilable(after.(*apiextensions.CustomResourceDefinition)); errs != nil {
-			return errs
-		}
+		spareSelectableFields(after.(*apiextensions.CustomResourceDefinition))
 		return validate(ctx, rules, after, before)
 	}
 }
 
-// uncompilable refuses a schema that has rules in it and cannot be made structural. The library would panic
-// on it, as Kubernetes does.
-func uncompilable(c *apiextensions.CustomResourceDefinition) (errs field.ErrorList) {
-	hasRules := func(s *apiextensions.JSONSchemaProps) bool { return len(s.XValidations) > 0 }
-	for path, schema := range schemasOf(c) {
-		if _, err := structural.NewStructural(schema); err != nil && validation.SchemaHas(schema, hasRules) {
-			errs = append(errs, field.Invalid(path, "", "must be structural: "+err.Error()))
+// spareSelectableFields leaves them unchecked if a schema cannot be made structural, which is refused anyway.
+// The library would panic on the two together, as Kubernetes does.
+func spareSelectableFields(c *apiextensions.CustomResourceDefinition) {
+	for _, schema := range schemasOf(c) {
+		if _, err := structural.NewStructural(schema); err != nil {
+			c.Spec.SelectableFields = nil
+			for i := range c.Spec.Versions {
+				c.Spec.Versions[i].SelectableFields = nil
+			}
 		}
 	}
-	return errs
 }
 
 func validateCRDStatus(ctx context.Context, obj, old kinds.Object) field.ErrorList {

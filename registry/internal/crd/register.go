@@ -29,6 +29,7 @@ func Bootstrap() (services []kinds.Object) {
 }
 
 // register keeps an APIService for each version of each group that a CRD serves, and for no other.
+// It also marks those that name a Service as unavailable.
 func (d *Definitions) register(ctx context.Context, kind *kinds.Kind) error {
 	missing := map[string]schema.GroupVersion{}
 	for _, served := range d.Catalog().All() {
@@ -39,9 +40,16 @@ func (d *Definitions) register(ctx context.Context, kind *kinds.Kind) error {
 	var ops []store.Op
 	for _, service := range decoded.SetOf[*registrationv1.APIService](d.store, kind).List("") {
 		key := kind.Key("", service.Name)
+		revision, _ := strconv.ParseInt(service.ResourceVersion, 10, 64) // The cache put it there.
 		if _, wanted := missing[key]; !wanted && service.Labels[kinds.AutoManaged] == "true" && len(service.Finalizers) == 0 {
-			revision, _ := strconv.ParseInt(service.ResourceVersion, 10, 64) // The cache put it there.
 			ops = append(ops, store.Op{Key: key, Revision: revision})
+		} else if service = service.DeepCopy(); service.Spec.Service != nil && kinds.SetAvailability(service) {
+			service.ResourceVersion = ""
+			value, err := kind.Codec.Store(ctx, service)
+			if err != nil {
+				return err
+			}
+			ops = append(ops, store.Op{Key: key, Revision: revision, Value: value})
 		}
 		delete(missing, key)
 	}

@@ -68,5 +68,6 @@ func TestEachServedVersionHasAnAPIService(t *testing.T) {
 
 	remote := `spec: {group: remote.example.com, version: v1, groupPriorityMinimum: 1, versionPriority: 1, service: {namespace: a, name: b}}}`
 	s.Expect("POST "+services, "{metadata: {name: other}, "+remote, 422, "metadata.name")
-	s.Expect("POST "+services, "{metadata: {name: v1.remote.example.com}, "+remote, 201, `"port":443`, `"status":"False"`, "NotSimulated")
+	s.Expect("POST "+services, "{metadata: {name: v1.remote.example.com}, "+remote, 201, `"port":443`)
+	s.Await("GET "+services+"/v1.remote.example.com", 200, `"status":"False"`, "NotSimulated")
 }

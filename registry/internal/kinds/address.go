@@ -92,7 +92,7 @@ func validateServiceRangesUpdate(at place, cidrs, old []string) {
 	for i := range old {
 		at.index(i).immutable(cidrs[i], old[i])
 	}
-	if grows && cidrs[0] == old[0] {
+	if grows {
 		validateServiceRanges(at, cidrs, 1)
 	}
 }

@@ -23,8 +23,12 @@ func apiServiceKind() *Kind {
 	return Definition[*apiService]{
 		Version: registrationv1.SchemeGroupVersion, Resource: "apiservices", Folder: "apiregistration.k8s.io/apiservices",
 		Categories: inExtensions, ClusterWide: true, NeedResourceVersion: true, PlainFinalizers: true,
-		Default:  registrationv1.SetObjectDefaults_APIService,
-		Prepare:  func(s, _ *apiService) { setAvailability(s) },
+		Default: registrationv1.SetObjectDefaults_APIService,
+		Prepare: func(s, _ *apiService) {
+			if s.Spec.Service == nil { // Of any other, package crd tells once it is stored.
+				SetAvailability(s)
+			}
+		},
 		Name:     func(name string, _ bool) []string { return content.IsPathSegmentName(name) },
 		Validate: validateAPIService,
 		Status: &Part[*apiService]{Validate: func(at place, s, _ *apiService) {
@@ -38,20 +42,25 @@ func apiServiceKind() *Kind {
 	}.Kind()
 }
 
-func setAvailability(s *apiService) {
+// SetAvailability gives an APIService its one condition, and reports whether that changed it.
+func SetAvailability(s *apiService) bool {
 	condition := helper.NewLocalAvailableAPIServiceCondition()
 	if s.Spec.Service != nil {
 		condition.Status, condition.Reason = registrationv1.ConditionFalse, "NotSimulated"
 		condition.Message = "no process runs behind a simulated Service, so requests for this group are not passed on"
 	}
-	if old := helper.GetAPIServiceConditionByType(s, condition.Type); old == nil || old.Reason != condition.Reason {
-		s.Status.Conditions = []registrationv1.APIServiceCondition{condition}
+	if old := helper.GetAPIServiceConditionByType(s, condition.Type); old != nil && old.Reason == condition.Reason {
+		return false
 	}
+	s.Status.Conditions = []registrationv1.APIServiceCondition{condition}
+	return true
 }
 
 func validateAPIService(at place, s *apiService) {
-	if want := s.Spec.Version + "." + s.Spec.Group; s.Name != want {
-		at.child("metadata", "name").invalid(s.Name, fmt.Sprintf("must be the version, a dot and the group: %q", want))
+	for field, name := range map[string]string{"name": s.Name, "generateName": s.GenerateName} {
+		if want := s.Spec.Version + "." + s.Spec.Group; name != "" && name != want {
+			at.child("metadata", field).invalidf(name, "must be the version, a dot and the group: %q", want)
+		}
 	}
 	at, spec := at.child("spec"), &s.Spec
 	if spec.Group != "" || spec.Version != "v1" {
@@ -60,10 +69,10 @@ func validateAPIService(at place, s *apiService) {
 	at.child("version").is(spec.Version, validation.IsDNS1035Label)
 	between(at.child("groupPriorityMinimum"), &spec.GroupPriorityMinimum, 1, 20000)
 	between(at.child("versionPriority"), &spec.VersionPriority, 1, 1000)
-	switch {
-	case spec.Service == nil && len(spec.CABundle) > 0:
+	if spec.Service == nil && len(spec.CABundle) > 0 {
 		at.child("caBundle").invalid(fmt.Sprintf("%d bytes", len(spec.CABundle)), "needs a service")
-	case spec.InsecureSkipTLSVerify && (spec.Service == nil || len(spec.CABundle) > 0):
+	}
+	if spec.InsecureSkipTLSVerify && (spec.Service == nil || len(spec.CABundle) > 0) {
 		at.child("insecureSkipTLSVerify").invalid(true, "needs a service, and no caBundle")
 	}
 	if spec.Service != nil {
@@ -95,6 +104,6 @@ func LocalAPIService(version schema.GroupVersion, managed string, groupPriority,
 		},
 	}
 	For[*apiService]().Codec.Default(s)
-	setAvailability(s)
+	SetAvailability(s)
 	return s
 }

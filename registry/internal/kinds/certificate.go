@@ -123,8 +123,8 @@ func checkSigningRequest(data []byte) error {
 func timeConditions(r, old *signingRequest) {
 	for i := range r.Status.Conditions {
 		c := &r.Status.Conditions[i]
-		if was := signingConditions(old, c.Type); len(was) > 0 && was[0].Status == c.Status {
-			fill(&c.LastTransitionTime.Time, was[0].LastTransitionTime.Time)
+		if was := signingConditions(old, c.Type); c.LastTransitionTime.IsZero() && len(was) > 0 && was[0].Status == c.Status {
+			c.LastTransitionTime = was[0].LastTransitionTime
 		}
 		for _, at := range []*metav1.Time{&c.LastUpdateTime, &c.LastTransitionTime} {
 			if at.IsZero() {

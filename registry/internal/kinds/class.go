@@ -53,6 +53,9 @@ func validateRuntimeClass(at place, c *nodev1.RuntimeClass) {
 	validateRequirements(at.child("overhead"), &corev1.ResourceRequirements{Limits: orEmpty(c.Overhead).PodFixed})
 	at, scheduling := at.child("scheduling"), orEmpty(c.Scheduling)
 	at.child("nodeSelector").labels(scheduling.NodeSelector)
+	for key := range scheduling.NodeSelector {
+		at.child("nodeSelector").warnOfNodeLabel(key)
+	}
 	validateTolerations(at.child("tolerations", "tolerations"), scheduling.Tolerations) // Kubernetes, too, says it twice.
 	allUnique(at.child("tolerations"), mapped(scheduling.Tolerations, timeless))
 }

@@ -21,7 +21,7 @@ func csiDriverKind() *Kind {
 				d.Spec.VolumeLifecycleModes = []storagev1.VolumeLifecycleMode{storagev1.VolumeLifecyclePersistent}
 			}
 		},
-		Generation: SpecChanged[*storagev1.CSIDriver], countsFromZero: true,
+		Generation: SpecChanged[*storagev1.CSIDriver], countsFromZero: true, namedOnce: true,
 		Validate: validateCSIDriver,
 		ValidateUpdate: func(at place, d, old *storagev1.CSIDriver) {
 			at.child("spec", "attachedRequired").immutable(d.Spec.AttachRequired, old.Spec.AttachRequired) // Kubernetes' spelling

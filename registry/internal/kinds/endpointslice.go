@@ -20,14 +20,10 @@ func endpointSliceKind() *Kind {
 				fillNil(&s.Ports[i].Protocol, corev1.ProtocolTCP)
 			}
 		},
-		Prepare: func(s, _ *slice) {
-			for i := range s.Endpoints {
-				s.Endpoints[i].DeprecatedTopology = nil // Only a version that is no longer served could write it.
-			}
-		},
 		Generation: func(s, old *slice) bool {
 			return !same(s.Endpoints, old.Endpoints) || !same(s.Ports, old.Ports) || !maps.Equal(s.Labels, old.Labels)
 		},
+		countsDropped:  true,
 		Validate:       validateEndpointSlice,
 		ValidateUpdate: func(at place, s, old *slice) { at.child("addressType").immutable(s.AddressType, old.AddressType) },
 		Columns:        []string{"Name", "AddressType", "Ports", "Endpoints", "Age"},

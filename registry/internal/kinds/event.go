@@ -39,7 +39,7 @@ func eventKind() *Kind {
 func newEventKind() *Kind {
 	return Definition[*eventsv1.Event]{
 		Version: eventsv1.SchemeGroupVersion, Resource: "events", ShortNames: []string{"ev"}, versions: eventVersions,
-		CreateOnUpdate: true,
+		CreateOnUpdate: true, namedOnce: true,
 		Validate:       func(at place, e *eventsv1.Event) { validateEvent(at, eventToCore(e), "reportingController") },
 		ValidateCreate: validateNewEvent,
 		ValidateUpdate: validateNewEventUpdate,

@@ -14,7 +14,7 @@ func resourceQuotaKind() *Kind {
 	return Definition[*corev1.ResourceQuota]{
 		Version: corev1.SchemeGroupVersion, Resource: "resourcequotas", ShortNames: []string{"quota"}, ReturnDeleted: true,
 		Default:  func(q *corev1.ResourceQuota) { roundUp(q.Spec.Hard, q.Status.Hard, q.Status.Used) },
-		Validate: validateQuota, ValidateCreate: warnOfQuotaOrder,
+		Validate: validateQuota, namedOnce: true,
 		ValidateUpdate: func(at place, q, old *corev1.ResourceQuota) {
 			at.child("spec", "scopes").immutable(sets.List(sets.New(q.Spec.Scopes...)), sets.List(sets.New(old.Spec.Scopes...)))
 		},
@@ -80,19 +80,6 @@ var podQuotaResources = []corev1.ResourceName{"pods", "cpu", "memory", "requests
 
 func isHugePagesQuota(name corev1.ResourceName) bool {
 	return isHugePages(name) || strings.HasPrefix(string(name), corev1.ResourceRequestsHugePagesPrefix)
-}
-
-// warnOfQuotaOrder points out a quota of requests that the quota of limits keeps out of reach.
-func warnOfQuotaOrder(at place, q *corev1.ResourceQuota) {
-	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceStorage, corev1.ResourceEphemeralStorage} {
-		request, found := q.Spec.Hard["requests."+name]
-		if !found && isCPUOrMemory(name) {
-			request = q.Spec.Hard[name]
-		}
-		if limit, limited := q.Spec.Hard["limits."+name]; limited && request.Cmp(limit) > 0 {
-			at.warn("the quota of requests for %s, %s, is above that of limits, %s", name, &request, &limit)
-		}
-	}
 }
 
 func validateScopes(at place, scopes []corev1.ResourceQuotaScope, hard corev1.ResourceList) {

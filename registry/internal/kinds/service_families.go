@@ -26,13 +26,15 @@ func chooseIPFamilies(spec, old *corev1.ServiceSpec) {
 		fillNil(&spec.IPFamilyPolicy, corev1.IPFamilyPolicyRequireDualStack)
 	}
 	single := *fillNil(&spec.IPFamilyPolicy, corev1.IPFamilyPolicySingleStack) == corev1.IPFamilyPolicySingleStack
+	released := len(spec.IPFamilies) == 1 && len(old.IPFamilies) == 2
 	if single && len(spec.IPFamilies) > 1 && slices.Equal(spec.IPFamilies, old.IPFamilies) {
 		spec.IPFamilies = spec.IPFamilies[:1]
 	}
 	if len(spec.IPFamilies) == 0 {
 		spec.IPFamilies = []corev1.IPFamily{familyOf(cmp.Or(spec.ClusterIPs...))}
 	}
-	if isOnlyDNS(spec) && !single && len(spec.IPFamilies) == 1 {
+	// One that gives a family up stays so, for validateStackSize to see.
+	if isOnlyDNS(spec) && !single && len(spec.IPFamilies) == 1 && !released {
 		other := corev1.IPv6Protocol
 		if spec.IPFamilies[0] == other {
 			other = corev1.IPv4Protocol
@@ -71,7 +73,7 @@ func validateAddresses(spec place, s *corev1.ServiceSpec) {
 	}
 	for i, family := range s.IPFamilies[:min(len(ips), len(s.IPFamilies))] {
 		known := family == corev1.IPv4Protocol || family == corev1.IPv6Protocol
-		if readable && known && ips[0] != corev1.ClusterIPNone && familyOf(ips[i]) != family {
+		if readable && known && !isHeadless(s) && ips[0] != corev1.ClusterIPNone && familyOf(ips[i]) != family {
 			at.index(i).invalidf(ips[i], "must be an %s address, as `ipFamilies[%d]` says", family, i)
 		}
 	}
@@ -82,6 +84,9 @@ const onlyIPv4 = "this cluster is not configured for IPv6"
 func validateStackSize(at place, spec *corev1.ServiceSpec) {
 	if policy := *spec.IPFamilyPolicy; policy == corev1.IPFamilyPolicySingleStack && max(len(spec.IPFamilies), len(spec.ClusterIPs)) > 1 {
 		at.child("ipFamilyPolicy").invalid(policy, "allows only one address and one family")
+	}
+	if policy := *spec.IPFamilyPolicy; policy != corev1.IPFamilyPolicySingleStack && isOnlyDNS(spec) && len(spec.IPFamilies) == 1 {
+		at.child("ipFamilyPolicy").invalid(policy, "must be 'SingleStack' to give up the second family")
 	}
 	for at, ip := range each(at.child("clusterIPs"), spec.ClusterIPs) {
 		if parseIP(*ip).Is6() {

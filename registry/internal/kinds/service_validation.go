@@ -185,7 +185,8 @@ func validateServiceStatus(at place, s, _ *corev1.Service) {
 
 func validateBalancerAddress(at place, ip, hostname string) {
 	if ip != "" {
-		at.child("ip").ip(ip)
+		at.add(validation.IsValidIPForLegacyField(at.child("ip").path, ip, false, nil))
+		at.warnOfIP(ip)
 	}
 	at.child("hostname").mayBe(hostname, dnsSubdomain)
 	at.child("hostname").mayBe(hostname, notAnIP)

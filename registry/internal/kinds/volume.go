@@ -123,11 +123,27 @@ func validatePersistentVolumeUpdate(at place, v, old *corev1.PersistentVolume) {
 	}
 	at.child("spec", "persistentvolumesource").frozen(&v.Spec.PersistentVolumeSource, allowed)
 	at.child("volumeMode").immutable(v.Spec.VolumeMode, old.Spec.VolumeMode)
-	if old.Spec.NodeAffinity != nil {
-		at.child("nodeAffinity").immutable(v.Spec.NodeAffinity, old.Spec.NodeAffinity)
+	if was := old.Spec.NodeAffinity; was != nil {
+		at.child("nodeAffinity").immutable(v.Spec.NodeAffinity, relabelled(was, v.Spec.NodeAffinity))
 	}
 	at.child("spec", "volumeAttributesClassName").forbiddenIf(v.Spec.VolumeAttributesClassName == nil && old.Spec.VolumeAttributesClassName != nil,
 		"may not be taken away")
+}
+
+// relabelled returns the old affinity with the one change that is allowed, wherever the new one makes it: a
+// retired label gives way to its successor.
+func relabelled(old, affinity *corev1.VolumeNodeAffinity) *corev1.VolumeNodeAffinity {
+	old = old.DeepCopy()
+	was, terms := orEmpty(old.Required).NodeSelectorTerms, orEmpty(orEmpty(affinity).Required).NodeSelectorTerms
+	for i := range min(len(was), len(terms)) {
+		for j := range min(len(was[i].MatchExpressions), len(terms[i].MatchExpressions)) {
+			key := &was[i].MatchExpressions[j].Key
+			if successor, retired := retiredNodeLabels[*key]; retired && successor == terms[i].MatchExpressions[j].Key {
+				*key = successor
+			}
+		}
+	}
+	return old
 }
 
 func persistentVolumeCells(v *corev1.PersistentVolume) []any {

@@ -2,9 +2,11 @@ package verbs
 
 import (
 	"context"
+	"fmt"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -26,8 +28,8 @@ func (v *Verbs) act(ctx context.Context, w *Write) (Result, error) {
 			return Result{}, err
 		}
 	}
-	if obj.GetName() == "" {
-		return Result{}, apierrors.NewBadRequest("Name parameter required.")
+	if name := obj.GetName(); name == "" || len(content.IsPathSegmentName(name)) > 0 {
+		return Result{}, apierrors.NewBadRequest(fmt.Sprintf("metadata.name is %q, and must be the name of an object", name))
 	}
 	return v.run(ctx, w, obj)
 }

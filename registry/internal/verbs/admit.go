@@ -11,6 +11,7 @@ import (
 
 	"github.com/minikubeapi/minikube-api/registry/internal/admission"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 )
 
 func (t Target) request(operation admissionv1.Operation, obj, old kinds.Object, options runtime.Object, dryRun bool) *admission.Request {
@@ -63,7 +64,13 @@ func rewordOwnerError(err *field.Error) {
 
 // check runs the last stages before a commit, none of which changes the object.
 func (v *Verbs) check(ctx context.Context, t Target, r *admission.Request, obj, old kinds.Object) error {
-	if err := invalid(t.Kind, obj.GetName(), t.rules().Validate(ctx, obj, old)); err != nil {
+	errs := t.rules().Validate(ctx, obj, old)
+	if prefix := obj.GetGenerateName(); len(errs) == 0 && old != nil && prefix != old.GetGenerateName() {
+		for _, problem := range content.IsPathSegmentPrefix(prefix) { // Not every route's rules look at it.
+			errs = append(errs, field.Invalid(field.NewPath("metadata", "generateName"), prefix, problem))
+		}
+	}
+	if err := invalid(t.Kind, obj.GetName(), errs); err != nil {
 		return err
 	}
 	if err := v.Guard.CheckEscalation(ctx, obj, old); err != nil {
