@@ -65,3 +65,46 @@ func TestOnePodsChangeRewritesOneSlice(t *testing.T) {
 	c.Patch("pods/"+c.Get(ours, "{.items[0].endpoints[0].targetRef.name}"), "metadata: {annotations: {minikube-api/fail: readiness}}")
 	c.Expect(ours, "{.items[0].endpoints[0].conditions.ready} {.items[1].metadata.resourceVersion}", "false "+before[1])
 }
+
+const webSlices = "endpointslices?kubernetes.io/service-name=web"
+
+func TestEndpointsWrittenByHandAreMirrored(t *testing.T) {
+	c := running(t, "endpointslice-mirroring", "endpoints")
+	const mirror = clustertest.AnyOrder + "{range .items[*]}{.addressType}:{.ports[*].port} {range .endpoints[*]}{.addresses[0]}={.conditions.ready} {end}{end}"
+	c.Create(clustertest.Object("v1", "Endpoints", "web",
+		"subsets: [{addresses: [{ip: 192.0.2.1}, {ip: '2001:db8::1'}], notReadyAddresses: [{ip: 192.0.2.2}], ports: [{port: 80}]}]"))
+	c.Expect(webSlices, names, "")
+	c.Create(clustertest.Object("v1", "Service", "web", "spec: {ports: [{port: 80}]}"))
+	c.Expect(webSlices, mirror, "IPv4:80 192.0.2.1=true 192.0.2.2=false IPv6:80 2001:db8::1=true")
+	c.Patch("endpoints/web", "subsets: [{addresses: [{ip: 192.0.2.2}], ports: [{port: 81}]}]")
+	c.Expect(webSlices, mirror, "IPv4:81 192.0.2.2=true")
+	c.Patch("endpoints/web", "metadata: {labels: {endpointslice.kubernetes.io/skip-mirror: 'true'}}")
+	c.Expect(webSlices, names, "")
+	c.Delete("services/web")
+	c.Expect("endpoints/web", "", clustertest.Gone)
+}
+
+func TestHintsKeepTrafficClose(t *testing.T) {
+	c := running(t, "endpointslice")
+	c.Create(clustertest.Service("web"))
+	c.AwaitSettled()
+	for node, zone := range map[string]string{"node-1": "a", "node-2": "b", "node-3": "b"} {
+		c.Patch("nodes/"+node, "metadata: {labels: {topology.kubernetes.io/zone: "+zone+"}}")
+	}
+	pod := func(name, node string) string {
+		return clustertest.Pod(name, "labels: {app: web}", "nodeName: "+node, "")
+	}
+	const hints = clustertest.AnyOrder + "{range .items[*].endpoints[*]}{.zone}>{.hints.forZones[*].name}{.hints.forNodes[*].name} {end}"
+	c.Create(pod("first", "node-1"), pod("second", "node-2"))
+	c.Expect(webSlices, hints, "a> b>")
+	c.Patch("services/web", "spec: {trafficDistribution: PreferClose}")
+	c.Expect(webSlices, hints, "a>a b>b")
+	c.Patch("services/web", "spec: {trafficDistribution: PreferSameNode}")
+	c.Expect(webSlices, hints, "a>anode-1 b>bnode-2")
+
+	// Zone b has two thirds of the processors, which two endpoints cannot be divided by, and three can.
+	c.Patch("services/web", "metadata: {annotations: {service.kubernetes.io/topology-mode: Auto}}")
+	c.Expect(webSlices, hints, "a> b>")
+	c.Create(pod("third", "node-1"))
+	c.Expect(webSlices, hints, "a>a a>b b>b")
+}

@@ -198,3 +198,15 @@ func TestReplicationController(t *testing.T) {
 	c.Delete("pods")
 	c.Expect("pods", "{.items[*].status.phase}", "Running Running")
 }
+
+func TestScaleDownTakesThePodThatRestartedMost(t *testing.T) {
+	c := running(t, "replicaset")
+	c.Create(workload("ReplicaSet", "web", "replicas: 3"))
+	c.AwaitSettled()
+	for n, name := range strings.Fields(c.Get("pods", names)) {
+		c.Patch("pods/"+name+"/status", fmt.Sprintf("status: {containerStatuses: [{name: main, restartCount: %d}]}", 9-n))
+	}
+	c.AwaitSettled()
+	c.Patch("replicasets/web", "spec: {replicas: 1}")
+	c.Expect("pods", "{.items[*].status.containerStatuses[0].restartCount}", "7")
+}

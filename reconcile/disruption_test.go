@@ -52,3 +52,23 @@ func TestBudgets(t *testing.T) {
 	}
 	c.Expect("poddisruptionbudgets/web", status+"{.status.disruptedPods}", "5 3 3 0 InsufficientPods")
 }
+
+func TestABudgetAsksAnyOwnerForItsScale(t *testing.T) {
+	c := running(t, "disruption")
+	c.Create(clustertest.Object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "herds.example.com", `spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Herd, plural: herds}
+  versions:
+  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}},
+     subresources: {scale: {specReplicasPath: .spec.size, statusReplicasPath: .status.size}}}`),
+		clustertest.Object("example.com/v1", "Herd", "web", "spec: {size: 5}"),
+		clustertest.Object("policy/v1", "PodDisruptionBudget", "web", "spec: {selector: {}, maxUnavailable: 1}"))
+	const status = "{.status.expectedPods} {.status.desiredHealthy} {.status.conditions[0].reason}"
+	c.Await("events?fieldSelector=involvedObject.name=web", "{.items[0].reason}", "NoPods")
+	c.Create(clustertest.Pod("a", controlledBy(c, "herds/web"), "", ""), clustertest.Pod("bare", "", "", ""))
+	c.Expect("poddisruptionbudgets/web", status, "5 4 InsufficientPods")
+	c.Await("events?fieldSelector=reason=UnmanagedPods", "{.items[0].type}", "Warning")
+	c.Create(clustertest.Pod("b", controlledBy(c, note(c, "unscalable")), "", ""))
+	c.Expect("poddisruptionbudgets/web", status, "5 4 SyncFailed")
+}

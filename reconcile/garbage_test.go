@@ -45,6 +45,10 @@ func ownedBy(c *clustertest.Cluster, paths ...string) string {
 	return "ownerReferences: [" + strings.Join(refs, ", ") + "]"
 }
 
+func controlledBy(c *clustertest.Cluster, path string) string {
+	return strings.Replace(ownedBy(c, path), "blockOwnerDeletion", "controller", 1)
+}
+
 // note creates a ConfigMap, and returns its path.
 func note(c *clustertest.Cluster, name string, owners ...string) string {
 	c.T.Helper()
@@ -242,4 +246,16 @@ func TestBrokenConversionWebhookStallsOnlyItsKind(t *testing.T) {
 			c.Await("configmaps", names, "child-orphan")
 		})
 	}
+}
+
+func TestAnOwnerInAVersionThatIsNotServedIsNotJudged(t *testing.T) {
+	c := withCollector(t)
+	defineWidgets(c)
+	for name, owner := range map[string]string{"old": "apps/v1beta1, kind: Deployment", "new": "apps/v1, kind: Deployment", "early": "example.com/v3, kind: Widget"} {
+		c.Create(fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s, ownerReferences: [{apiVersion: %s, name: a, uid: b}]}}", name, owner))
+	}
+	c.Expect("configmaps", names, "early old")
+	c.Patch(widgetCRD, `spec: {versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}},
+		{name: v3, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}]}`)
+	c.Await("configmaps", names, "old")
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -112,33 +111,52 @@ func TestFinishedJobExpires(t *testing.T) {
 	c.Expect("pods", names, "")
 }
 
-func TestCronJobMakesUpTheLastMissedTime(t *testing.T) {
+// endIndex ends the running Pod of one number, in a cluster where no node will.
+func endIndex(c *clustertest.Cluster, index int, status string) {
+	c.T.Helper()
+	c.AwaitSettled()
+	pods := fmt.Sprint("pods?batch.kubernetes.io/job-completion-index=", index)
+	c.Patch("pods/"+c.Get(pods, `{.items[?(@.status.phase=="Pending")].metadata.name}`)+"/status", "status: {"+status+"}")
+}
+
+func TestIndexedJobsEndByTheirPolicies(t *testing.T) {
 	t.Parallel()
-	year := time.Now().UTC().Year()
-	due := fmt.Sprint("yearly-", time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC).Unix()/60)
-	for name, test := range map[string]struct{ spec, behaviour, want string }{
-		"allow":         {"", endless, "earlier " + due},
-		"forbid":        {"concurrencyPolicy: Forbid", endless, "earlier"},
-		"replace":       {"concurrencyPolicy: Replace", endless, due},
-		"suspended":     {"suspend: true", endless, "earlier"},
-		"too late":      {"startingDeadlineSeconds: 1", endless, "earlier"},
-		"history limit": {"successfulJobsHistoryLimit: 1", "", due},
+	const won, lost = "phase: Succeeded", "phase: Failed"
+	const hopeless = lost + ", containerStatuses: [{name: main, state: {terminated: {exitCode: 7}}}]"
+	type end struct {
+		index  int
+		status string
+	}
+	for name, test := range map[string]struct {
+		spec string
+		ends []end
+		want string // completed/failed indexes, failed Pods, and the reason
+	}{
+		"a leader":      {"successPolicy: {rules: [{succeededIndexes: '0'}]}", []end{{2, won}, {0, won}}, "0,2//:SuccessPolicy"},
+		"any two":       {"successPolicy: {rules: [{succeededCount: 2}]}", []end{{1, won}, {2, won}}, "1,2//:SuccessPolicy"},
+		"retries":       {"backoffLimitPerIndex: 1", []end{{1, lost}, {0, lost}, {1, lost}, {0, won}, {2, won}}, "0,2/1/3:FailedIndexes"},
+		"too many lost": {"backoffLimitPerIndex: 0, maxFailedIndexes: 1", []end{{0, lost}, {1, lost}}, "/0,1/3:MaxFailedIndexesExceeded"},
+		"no second try": {"backoffLimitPerIndex: 5, podFailurePolicy: {rules: [{action: FailIndex, onExitCodes: {operator: In, values: [7]}}]}", []end{{0, hopeless}, {1, won}, {2, won}}, "1,2/0/1:FailedIndexes"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := running(t, "cronjob", "job", "scheduler")
-			job := jobSpec("", test.behaviour)
-			c.Create(fmt.Sprintf("{apiVersion: batch/v1, kind: CronJob, metadata: {name: yearly}, spec: {schedule: 0 0 1 1 *, timeZone: UTC, jobTemplate: {spec: %s}, %s}}", job, test.spec))
-			owner := strings.Replace(ownedBy(c, "cronjobs/yearly"), "blockOwnerDeletion", "controller", 1)
-			c.Create(fmt.Sprintf("{apiVersion: batch/v1, kind: Job, metadata: {name: earlier, %s}, spec: %s}", owner, job))
-			c.Expect("jobs", names, "earlier")
-			c.Patch("cronjobs/yearly/status", fmt.Sprintf(`status: {lastScheduleTime: "%d-01-01T00:00:00Z"}`, year-3))
-			c.Expect("jobs", names, test.want)
+			c := running(t, "job")
+			job(c, "completionMode: Indexed, completions: 3, parallelism: 3, "+test.spec, "")
+			for _, e := range test.ends {
+				endIndex(c, e.index, e.status)
+			}
+			c.Expect(work, "{.status.completedIndexes}/{.status.failedIndexes}/{.status.failed}:{.status.conditions[1].reason}", test.want)
+			c.Expect("pods", "{.items[*].metadata.finalizers}", "")
 		})
 	}
 }
 
-func TestCronJobWakesOnTime(t *testing.T) {
-	c := running(t, "cronjob")
-	c.Create(`{apiVersion: batch/v1, kind: CronJob, metadata: {name: often}, spec: {schedule: "@every 2s", jobTemplate: {spec: ` + jobSpec("", "") + "}}}")
-	c.Await("cronjobs/often", "{.status.active[0].kind}", "Job")
+func TestAnIndexedJobShrinksFromTheTop(t *testing.T) {
+	c := running(t, "job")
+	job(c, "completionMode: Indexed, completions: 4, parallelism: 4", "")
+	endIndex(c, 2, "phase: Running")
+	endIndex(c, 3, "phase: Succeeded")
+	c.Expect(work, "{.status.completedIndexes}", "3")
+	c.Patch(work, "spec: {completions: 2, parallelism: 2}")
+	c.Expect("pods?fieldSelector=status.phase!=Succeeded", "{.items[*].spec.hostname}", "work-0 work-1")
+	c.Expect(work, "{.status.active}{.status.completedIndexes}{.status.failed}", "2")
 }

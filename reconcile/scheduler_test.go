@@ -14,6 +14,15 @@ import (
 // placement is a Pod's node, or why it has none.
 const placement = `{.spec.nodeName}{.status.conditions[?(@.reason=="Unschedulable")].message}`
 
+// expectPlacement overlooks what the message goes on to say about preemption.
+func expectPlacement(c *clustertest.Cluster, pod, want string) {
+	c.T.Helper()
+	c.AwaitSettled()
+	if got, _, _ := strings.Cut(c.Get("pods/"+pod, placement), " preemption: "); got != want {
+		c.T.Errorf("the Pod %s:\n got %q\nwant %q", pod, got, want)
+	}
+}
+
 func withScheduler(t *testing.T) *clustertest.Cluster {
 	t.Parallel()
 	return clustertest.New(t, sim.Config{Controllers: []string{"scheduler", "deployment", "replicaset"}})
@@ -55,11 +64,12 @@ func TestTheSchedulersFilters(t *testing.T) {
 		{"apart", "", podTerm("podAntiAffinity", "db"), "", blocked("1 node(s) didn't match pod anti-affinity rules")},
 		{"noisy", "labels: {app: noisy}", "", "", blocked("1 node(s) didn't satisfy existing pods anti-affinity rules")},
 		{"claim", "", "volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]", "", `0/3 nodes are available: persistentvolumeclaim "data" not found.`},
+		{"dynamic", "", "resourceClaims: [{name: gpu, resourceClaimName: gpu}]", "", "0/3 nodes are available: minikube-api does not simulate the allocation of ResourceClaims."},
 		{"foreign", "", "schedulerName: other", "", ""},
 		{"gated", "", "schedulingGates: [{name: example.com/wait}]", "", ""},
 	} {
 		c.Create(clustertest.Pod(test.name, test.metadata, test.spec, test.container))
-		c.Expect("pods/"+test.name, placement, test.want)
+		expectPlacement(c, test.name, test.want)
 	}
 	c.Await("events", `{.items[?(@.involvedObject.name=="claim")].reason}`, "FailedScheduling")
 
@@ -95,7 +105,7 @@ func TestReplicasAreSpread(t *testing.T) {
 	c.Expect("nodes/node-3", "{.metadata.labels.zone}", "b")
 	c.Create(clustertest.Deployment("zonal", 8,
 		"topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: zonal}}}]"))
-	expectPlaces(t, c, "zonal", "11223333")
+	expectPlaces(t, c, "zonal", "22223333") // Within a zone they go to the emptier node.
 }
 
 func TestABurstNeverOverfillsANode(t *testing.T) {
@@ -104,4 +114,46 @@ func TestABurstNeverOverfillsANode(t *testing.T) {
 	simtest.Inject(t, c.Cluster, sim.Fault{Match: sim.Match{Resource: "pods/binding"}, Status: 500, Times: 2})
 	c.Create(strings.Replace(clustertest.Deployment("web", 20, ""), "name: main,", "name: main, resources: {requests: {cpu: 3}},", 1))
 	expectPlaces(t, c, "web", "112233")
+}
+
+func TestSpreadingCountsOnlyTheNodesThatItIsToldTo(t *testing.T) {
+	c := withScheduler(t)
+	c.Patch("nodes/node-3", "spec: {taints: [{key: away, effect: NoSchedule}]}")
+	c.AwaitSettled()
+	const onlyFirst = "nodeSelector: {kubernetes.io/hostname: node-1}, "
+	for _, test := range []struct{ app, spec, constraint, want string }{
+		{"capped", "", "", "12"},
+		{"taints", "", "nodeTaintsPolicy: Honor", "1122"},
+		{"few", "", "nodeTaintsPolicy: Honor, minDomains: 3", "12"},
+		{"selective", onlyFirst, "", "1111"},
+		{"regardless", onlyFirst, "nodeAffinityPolicy: Ignore", "1"},
+	} {
+		c.Create(clustertest.Deployment(test.app, 4, fmt.Sprintf("%stopologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, "+
+			"whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: %s}}, %s}]", test.spec, test.app, test.constraint)))
+		expectPlaces(t, c, test.app, test.want)
+	}
+}
+
+func TestPreferencesAreWeighed(t *testing.T) {
+	c := withScheduler(t)
+	prefer := func(kind, app string) string {
+		return fmt.Sprintf("affinity: {%s: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 10, podAffinityTerm: "+
+			"{labelSelector: {matchLabels: {app: %s}}, topologyKey: kubernetes.io/hostname}}]}}", kind, app)
+	}
+	c.Create(
+		clustertest.Pod("db", "labels: {app: db}", "nodeName: node-1, "+prefer("podAffinity", "invited"), "resources: {requests: {cpu: 4}}"),
+		clustertest.Pod("cache", "labels: {app: cache, tier: back}", "nodeName: node-2", "resources: {requests: {cpu: 2}}"),
+		clustertest.Pod("idle", "labels: {app: idle, tier: back}", "nodeName: node-3", ""))
+	c.AwaitSettled()
+	for _, test := range []struct{ name, spec, want string }{
+		{"plain", "", "node-3"},
+		{"near", prefer("podAffinity", "db"), "node-1"},
+		{"apart", prefer("podAntiAffinity", "idle"), "node-2"},
+		{"invited", "", "node-1"},
+		{"spread", "topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway, " +
+			"labelSelector: {matchLabels: {tier: back}}}]", "node-1"},
+	} {
+		c.Create(clustertest.Pod(test.name, "labels: {app: "+test.name+"}", test.spec, ""))
+		expectPlacement(c, test.name, test.want)
+	}
 }

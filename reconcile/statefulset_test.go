@@ -1,6 +1,7 @@
 package reconcile_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -86,4 +87,27 @@ func TestBadStatefulVersionReachesOnePod(t *testing.T) {
 	c.Patch(db, version("v1", ""))
 	c.Await("pods", row, "db-0:v1 db-1:v1 db-2:v1")
 	c.Expect("controllerrevisions", clustertest.AnyOrder+"{.items[*].revision}", "2 3")
+}
+
+func TestOnDeleteNeverMovesTheCurrentRevision(t *testing.T) {
+	c := running(t, "statefulset", "scheduler")
+	c.Create(workload("StatefulSet", "db", "updateStrategy: {type: OnDelete}"))
+	c.Await(db, "{.status.readyReplicas}", "1")
+	first := c.Get(db, "{.status.currentRevision}")
+	c.Patch(db, version("v2", ""))
+	c.Expect("pods", row, "db-0:v1")
+	c.Delete("pods/db-0")
+	c.Await("pods", row, "db-0:v2")
+	c.Expect(db, "{.status.currentRevision} {.status.updatedReplicas}", first+" 1")
+}
+
+func TestClaimsOfOthersAreLeftAloneAndLostOnesMadeAgain(t *testing.T) {
+	c := running(t, "statefulset", "volume-binder")
+	c.Create(strings.Replace(claimOf("data-db-0", "1Gi", ""), "data-db-0", "data-db-0, "+controlledBy(c, note(c, "keeper")), 1))
+	c.AwaitSettled()
+	c.Create(workload("StatefulSet", "db", "replicas: 2, podManagementPolicy: Parallel, persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}"+withClaim))
+	const claimOwners = "{.items[*].metadata.ownerReferences[*].name}"
+	c.Expect("persistentvolumeclaims", claimOwners, "keeper db")
+	c.Delete("persistentvolumeclaims/data-db-0")
+	c.Expect("persistentvolumeclaims", claimOwners, "db db")
 }

@@ -1,6 +1,7 @@
 package reconcile_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/minikubeapi/minikube-api/internal/testing/clustertest"
@@ -73,4 +74,76 @@ func TestAClassMayWaitForAPodOrForAnotherProvisioner(t *testing.T) {
 	c.Expect("persistentvolumeclaims", "{.items[*].status.phase}", "Pending Pending")
 	c.Create(claimUser)
 	c.Expect("persistentvolumeclaims", "{.items[*].status.phase}", "Bound Pending")
+	c.Expect("persistentvolumeclaims", `{.items[*].metadata.annotations.volume\.kubernetes\.io/storage-provisioner}`, "minikube-api/simulated example.com/disks")
+	c.Expect("pods/db", "{.status.phase}", "Running")
+}
+
+func TestAVolumeThatCanDoMoreIsChosenLast(t *testing.T) {
+	c := withBinder(t)
+	c.Create(volumeOf("large", "9Gi"), strings.Replace(volumeOf("shared", "2Gi"), "ReadWriteOnce", "ReadWriteOnce, ReadWriteMany", 1))
+	c.AwaitSettled()
+	for _, want := range []string{"large", "shared"} {
+		c.Create(claimOf(want, "1Gi", "storageClassName: manual"))
+		c.Expect("persistentvolumeclaims/"+want, "{.spec.volumeName}", want)
+	}
+}
+
+func TestAVolumeThatItsClaimPassedOverIsFreed(t *testing.T) {
+	c := withBinder(t)
+	c.Create(volumeOf("taken", "1Gi"), volumeOf("spare", "2Gi"))
+	c.AwaitSettled()
+	c.Create(claimOf("data", "1Gi", "storageClassName: manual"))
+	c.AwaitSettled()
+	c.Patch("persistentvolumes/spare", "{metadata: {annotations: {pv.kubernetes.io/bound-by-controller: 'yes'}}, spec: {claimRef: "+
+		c.Get("persistentvolumes/taken", "{.spec.claimRef}")+"}}")
+	c.Expect("persistentvolumes/spare", "{.status.phase}{.spec.claimRef}", "Available")
+}
+
+func userOf(name, claim, spec string) string {
+	return clustertest.Pod(name, "", "volumes: [{name: v, persistentVolumeClaim: {claimName: "+claim+"}}], "+spec, "")
+}
+
+func TestNodeAndLocalVolumeAreChosenTogether(t *testing.T) {
+	c := running(t, "volume-binder", "scheduler")
+	c.Create(clustertest.Object("storage.k8s.io/v1", "StorageClass", "manual", "provisioner: kubernetes.io/no-provisioner\nvolumeBindingMode: WaitForFirstConsumer"))
+	local := func(node string) string {
+		return strings.Replace(volumeOf(node, "1Gi"), "hostPath:", "nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: "+
+			"[{key: kubernetes.io/hostname, operator: In, values: ["+node+"]}]}]}}, local:", 1)
+	}
+	c.Create(local("node-2"), local("node-3"))
+	for _, name := range []string{"a", "b", "c"} {
+		c.Create(claimOf(name, "1Gi", "storageClassName: manual"))
+	}
+	c.Expect("persistentvolumes", "{.items[*].status.phase}", "Available Available")
+	c.Create(userOf("a", "a", ""), userOf("b", "b", ""))
+	c.Expect("pods", clustertest.AnyOrder+"{.items[*].spec.nodeName}", "node-2 node-3")
+	c.Expect("persistentvolumeclaims", "{.items[*].spec.volumeName}", c.Get("pods", "{.items[*].spec.nodeName}"))
+	c.Create(userOf("c", "c", ""))
+	expectPlacement(c, "c", "0/3 nodes are available: 3 node(s) didn't find available persistent volumes to bind.")
+	c.Create(local("node-1"))
+	expectPlacement(c, "c", "node-1")
+}
+
+func TestAPodWaitsForAnotherProvisioner(t *testing.T) {
+	c := running(t, "volume-binder", "scheduler")
+	c.Create(clustertest.Object("storage.k8s.io/v1", "StorageClass", "manual", "provisioner: example.com/disks\nvolumeBindingMode: WaitForFirstConsumer\n"+
+		"allowedTopologies: [{matchLabelExpressions: [{key: kubernetes.io/hostname, values: [node-2]}]}]"),
+		strings.Replace(claimOf("data", "1Gi", "storageClassName: manual"), "ReadWriteOnce", "ReadWriteOncePod", 1), claimUser)
+	c.Expect("persistentvolumeclaims/data", `{.metadata.annotations.volume\.kubernetes\.io/selected-node}`, "node-2")
+	expectPlacement(c, "db", "")
+	c.Create(strings.Replace(volumeOf("made", "1Gi"), "[ReadWriteOnce]", "[ReadWriteOncePod], claimRef: {namespace: default, name: data}", 1))
+	expectPlacement(c, "db", "node-2")
+	c.Create(userOf("second", "data", ""))
+	expectPlacement(c, "second", "0/3 nodes are available: 3 node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod.")
+}
+
+func TestAnEphemeralVolumeComesAndGoesWithItsPod(t *testing.T) {
+	c := running(t, "ephemeral-volume", "volume-binder", "scheduler", "garbage-collector")
+	const scratch = "volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]"
+	c.Create(claimOf("thief-v", "1Gi", ""), clustertest.Pod("web", "", scratch, ""), clustertest.Pod("thief", "", scratch, ""))
+	c.Expect("pods", "{.items[*].status.phase}", "Pending Running")
+	c.Expect("persistentvolumeclaims/web-v", "{.status.phase} "+owners, "Bound web")
+	c.Delete("pods", foreground)
+	c.Await("pods", names, "")
+	c.Await("persistentvolumeclaims", names, "thief-v")
 }

@@ -48,16 +48,16 @@ func (i item) key() loop.Key {
 	return loop.Key{Namespace: i.kind.kind.String(), Name: loop.KeyOf(i).String()}
 }
 
-// errNoWord means that no watch will wake us for an object's sake, so it needs a timer.
-var errNoWord = errors.New("the kind is not known, or does not answer")
+// errPostponed means that no watch will wake us for an object's sake, so it needs a timer.
+var errPostponed = errors.New("the kind is not known, or does not answer")
 
 func (g *collector) reconcile(ctx context.Context, key loop.Key) error {
 	if key == discoveryKey {
 		return g.discover(ctx)
 	}
 	g.postponed.Delete(key)
-	err := g.attend(ctx, key)
-	if errors.Is(err, errNoWord) {
+	err := g.sync(ctx, key)
+	if errors.Is(err, errPostponed) {
 		g.postponed.Store(key, nil)
 		g.WakeAfter(key, time.Second)
 		return nil
@@ -65,10 +65,10 @@ func (g *collector) reconcile(ctx context.Context, key loop.Key) error {
 	return objects.IgnoreGone(err)
 }
 
-func (g *collector) attend(ctx context.Context, key loop.Key) error {
+func (g *collector) sync(ctx context.Context, key loop.Key) error {
 	kind := (*g.kinds.Load())[schema.ParseGroupKind(key.Namespace)]
 	if kind == nil {
-		return errNoWord
+		return errPostponed
 	}
 	name, _ := cache.ParseObjectName(key.Name)
 	obj, ok := kind.lookUp(name)
@@ -111,12 +111,12 @@ func (g *collector) changed(kind *watchedKind, old, now loop.Object) (keys []loo
 func (g *collector) collect(ctx context.Context, obj item) error {
 	var living []metav1.OwnerReference
 	var awaited bool
-	var doubts error
+	var unknown error
 	for _, ref := range obj.GetOwnerReferences() {
 		owner, err := g.findOwner(ctx, obj, ref)
 		switch {
 		case err != nil:
-			living, doubts = append(living, ref), errors.Join(doubts, err)
+			living, unknown = append(living, ref), errors.Join(unknown, err)
 		case owner == nil:
 		case waitsForDependents(owner):
 			awaited = true
@@ -126,11 +126,11 @@ func (g *collector) collect(ctx context.Context, obj item) error {
 	}
 	switch len(living) {
 	case len(obj.GetOwnerReferences()):
-		return doubts
+		return unknown
 	case 0:
 		return obj.delete(ctx, g.propagation(obj, awaited))
 	}
-	return errors.Join(obj.patch(ctx, "ownerReferences", living), doubts)
+	return errors.Join(obj.patch(ctx, "ownerReferences", living), unknown)
 }
 
 func (g *collector) propagation(obj item, awaited bool) metav1.DeletionPropagation {
@@ -148,13 +148,20 @@ func (g *collector) findOwner(ctx context.Context, obj item, ref metav1.OwnerRef
 	kind := g.ownerKind(ref)
 	switch {
 	case kind == nil:
-		return nil, errNoWord
+		return nil, errPostponed
 	case kind.namespaced && obj.GetNamespace() == "":
 		g.warnOfNamespace(ctx, obj, ref)
 		return obj, nil // There is nowhere to look, so the object stays.
 	}
 	if cached, ok := g.cachedOwner(obj, ref); ok && !objects.Deleting(cached) {
 		return cached, nil
+	}
+	if served, err := g.serves(ctx, kind, ref); err != nil || !served {
+		// Nobody can be asked about an owner in such a version. So the object stays, until the versions change.
+		g.postponed.Store(obj.key(), nil)
+		if !kind.retired.Load() {
+			return obj, err
+		}
 	}
 
 	live, err := kind.get(ctx, kind.near(obj, ref.Name))
@@ -169,7 +176,7 @@ func (g *collector) findOwner(ctx context.Context, obj item, ref metav1.OwnerRef
 		return nil, err
 	}
 	if _, watched := g.cachedOwner(obj, ref); !watched && !waitsForDependents(live) {
-		return nil, errNoWord
+		return nil, errPostponed
 	}
 	return live, nil
 }

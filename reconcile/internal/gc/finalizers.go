@@ -68,7 +68,7 @@ func (g *collector) awaitDependents(ctx context.Context, owner item) error {
 		return err
 	}
 	if slices.ContainsFunc(dependents, blocks) {
-		return errNoWord
+		return errPostponed
 	}
 	return owner.patch(ctx, "finalizers", objects.Without(owner.GetFinalizers(), metav1.FinalizerDeleteDependents))
 }
@@ -98,7 +98,7 @@ func (g *collector) liveDependents(ctx context.Context, owner item) ([]item, err
 	for n, kind := range kinds {
 		lists.Go(func() error {
 			listed, err := kind.list(ctx, owner.GetNamespace())
-			if errors.Is(err, errNoWord) {
+			if errors.Is(err, errPostponed) {
 				listed, err = kind.cache.OwnedBy(owner.GetUID()), nil
 			}
 			for _, obj := range listed {

@@ -20,11 +20,11 @@ import (
 )
 
 const (
-	// settlingIn delays the first discovery, so that dozens of watches do not compete with a new cluster's first requests.
-	settlingIn = 100 * time.Millisecond
-	// A custom kind may hang on its conversion webhook. It gets answerTime, and after that is left alone for quarantine.
-	answerTime = 2 * time.Second
-	quarantine = 3 * time.Second
+	// startDelay delays the first discovery, so that dozens of watches do not compete with a new cluster's first requests.
+	startDelay = 100 * time.Millisecond
+	// A custom kind may hang on its conversion webhook. It gets customTimeout, and after that is left alone for quarantine.
+	customTimeout = 2 * time.Second
+	quarantine    = 3 * time.Second
 )
 
 var (
@@ -55,7 +55,7 @@ func (g *collector) discover(ctx context.Context) error {
 	kinds := maps.Clone(*g.kinds.Load())
 	if len(kinds) == 0 {
 		select {
-		case <-time.After(settlingIn):
+		case <-time.After(startDelay):
 		case <-ctx.Done():
 		}
 	}
@@ -125,23 +125,23 @@ func (k *watchedKind) lookUp(name loop.Key) (item, bool) {
 	return item{obj, k}, ok && !k.retired.Load()
 }
 
-// call makes one request. For a custom kind, any failure but the server's refusal becomes errNoWord.
+// call makes one request. For a custom kind, any failure but the server's refusal becomes errPostponed.
 func (k *watchedKind) call(ctx context.Context, namespace string, request func(context.Context, metadata.ResourceInterface) error) error {
 	client := k.client.Resource(k.resource).Namespace(namespace)
 	if !k.custom() {
 		return request(ctx, client)
 	}
 	if failed := k.failedAt.Load(); failed != nil && time.Since(*failed) < quarantine {
-		return errNoWord
+		return errPostponed
 	}
-	ctx, cancel := context.WithTimeout(ctx, answerTime)
+	ctx, cancel := context.WithTimeout(ctx, customTimeout)
 	defer cancel()
 	err := request(ctx, client)
 	if err == nil || apierrors.IsNotFound(err) || apierrors.IsConflict(err) || loop.Refused(err) {
 		return err
 	}
 	k.failedAt.Store(new(time.Now()))
-	return errNoWord
+	return errPostponed
 }
 
 // get says NotFound only if the object is gone. A version that is no longer served gives a 404 too.
@@ -158,7 +158,7 @@ func (k *watchedKind) get(ctx context.Context, name loop.Key) (obj *metav1.Parti
 	if _, err := k.client.Resource(definitions).Get(ctx, k.resource.GroupResource().String(), metav1.GetOptions{}); err != nil {
 		return nil, err // Without its definition, no object of the kind is left.
 	}
-	return nil, errNoWord
+	return nil, errPostponed
 }
 
 func (k *watchedKind) list(ctx context.Context, namespace string) (listed []loop.Object, err error) {
@@ -190,4 +190,16 @@ func (i item) patch(ctx context.Context, field string, value any) error {
 		_, err := client.Patch(ctx, i.GetName(), types.MergePatchType, objects.MetadataPatch(i, field, value), metav1.PatchOptions{})
 		return err
 	})
+}
+
+// serves reports whether the server has an owner's kind in the version that the reference names.
+func (g *collector) serves(ctx context.Context, kind *watchedKind, ref metav1.OwnerReference) (bool, error) {
+	if ref.APIVersion == kind.resource.GroupVersion().String() || kind.retired.Load() {
+		return true, nil
+	}
+	list, err := g.Client().ServerResourcesForGroupVersionWithContext(ctx, ref.APIVersion)
+	if err != nil {
+		return false, objects.IgnoreGone(err)
+	}
+	return slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == kind.resource.Resource }), nil
 }

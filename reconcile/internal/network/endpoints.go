@@ -3,6 +3,7 @@ package network
 import (
 	"context"
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -24,11 +25,25 @@ const (
 func Endpoints(c *loop.Controller) loop.Reconciler {
 	backends := watchBackends(c)
 	cache := loop.Watch(c, loop.Self[*corev1.Endpoints])
+	// Endpoints that were written by hand may come before their Service, so only its deletion takes them away.
+	var deleted sync.Map
+	loop.WatchChanges(c, func(old, now *corev1.Service) []loop.Key {
+		if now != nil {
+			return nil
+		}
+		deleted.Store(loop.KeyOf(old), nil)
+		return loop.Self(old)
+	})
 	return func(ctx context.Context, key loop.Key) error {
+		_, wasDeleted := deleted.LoadAndDelete(key)
 		service, ok := backends.services.Get(key)
 		old, exists := cache.Get(key)
-		if !ok && exists && old.Labels[endpointsManagerLabel] == endpointsManager {
-			return objects.Delete(ctx, cache, c.Client().CoreV1().Endpoints(key.Namespace).Delete, old)
+		if !ok && (wasDeleted || exists && old.Labels[endpointsManagerLabel] == endpointsManager) {
+			err := objects.IgnoreGone(c.Client().CoreV1().Endpoints(key.Namespace).Delete(ctx, key.Name, metav1.DeleteOptions{}))
+			if err != nil {
+				deleted.Store(key, nil)
+			}
+			return err
 		}
 		if !ok || objects.Deleting(service) || !hasBackends(service) {
 			return nil

@@ -3,8 +3,6 @@ package network
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/utils/ptr"
 
 	"github.com/minikubeapi/minikube-api/internal/loop"
 	"github.com/minikubeapi/minikube-api/reconcile/internal/objects"
@@ -25,29 +23,21 @@ const (
 )
 
 type endpointSlices struct {
-	*loop.Controller
+	sliceWriter
 	backends *backends
-	cache    loop.Informer[*discoveryv1.EndpointSlice]
-	slicesOf func(service string) []*discoveryv1.EndpointSlice
+	nodes    loop.Informer[*corev1.Node]
 }
 
 // EndpointSlices lists the Pods behind each Service, for the nodes to route by.
 func EndpointSlices(c *loop.Controller) loop.Reconciler {
-	e := &endpointSlices{Controller: c, backends: watchBackends(c), cache: loop.Watch(c, serviceOfSlice)}
-	e.slicesOf = e.cache.Index(func(slice *discoveryv1.EndpointSlice) (services []string) {
-		for _, key := range serviceOfSlice(slice) {
-			services = append(services, key.String())
+	e := &endpointSlices{sliceWriter: watchSlices(c, sliceManager), backends: watchBackends(c)}
+	e.nodes = loop.WatchChanges(c, func(old, now *corev1.Node) []loop.Key {
+		if old != nil && now != nil && capacityOf(old) == capacityOf(now) && zoneOf(old) == zoneOf(now) {
+			return nil
 		}
-		return services
+		return objects.Keys(objects.Where(e.backends.services.All(), hasBackends))
 	})
 	return e.reconcile
-}
-
-func serviceOfSlice(slice *discoveryv1.EndpointSlice) []loop.Key {
-	if slice.Labels[discoveryv1.LabelManagedBy] != sliceManager {
-		return nil
-	}
-	return []loop.Key{{Namespace: slice.Namespace, Name: slice.Labels[discoveryv1.LabelServiceName]}}
 }
 
 func (e *endpointSlices) reconcile(ctx context.Context, key loop.Key) error {
@@ -55,30 +45,28 @@ func (e *endpointSlices) reconcile(ctx context.Context, key loop.Key) error {
 	if !ok || objects.Deleting(service) || !hasBackends(service) {
 		return nil // Its slices are the garbage collector's.
 	}
-	existing := slices.DeleteFunc(e.slicesOf(key.String()), func(s *discoveryv1.EndpointSlice) bool { return objects.Deleting(s) })
-	slices.SortFunc(existing, func(a, b *discoveryv1.EndpointSlice) int { return cmp.Compare(a.Name, b.Name) })
-	client := e.Client().DiscoveryV1().EndpointSlices(key.Namespace)
+	existing := e.of(key)
+	return e.replace(ctx, existing, e.pack(service, existing))
+}
 
-	for _, slice := range e.pack(service, existing) {
-		var err error
-		named := func(s *discoveryv1.EndpointSlice) bool { return s.Name == slice.Name }
-		switch i := slices.IndexFunc(existing, named); {
-		case i < 0:
-			_, err = objects.Create(ctx, e.cache, client.Create, slice)
-		case !equality.Semantic.DeepEqual(slice, existing[i]):
-			_, err = objects.Update(ctx, e.cache, client.Update, slice)
-		}
-		if err != nil {
-			return err
-		}
-		existing = slices.DeleteFunc(existing, named)
-	}
-	for _, unused := range existing {
-		if err := objects.Delete(ctx, e.cache, client.Delete, unused); err != nil {
-			return err
+// groups returns the Service's endpoints with their zones and hints. A Pod whose node does not exist cannot be reached.
+func (e *endpointSlices) groups(service *corev1.Service) []*portGroup {
+	groups := groupByPorts(service, objects.Where(e.backends.of(service), func(pod *corev1.Pod) bool {
+		_, exists := e.nodes.Get(loop.Key{Name: pod.Spec.NodeName})
+		return exists || service.Spec.PublishNotReadyAddresses
+	}))
+	var all []*discoveryv1.Endpoint
+	for _, group := range groups {
+		for i := range group.endpoints {
+			endpoint := &group.endpoints[i]
+			if node, ok := e.nodes.Get(loop.Key{Name: ptr.Deref(endpoint.NodeName, "")}); ok && zoneOf(node) != "" {
+				endpoint.Zone = new(zoneOf(node))
+			}
+			all = append(all, endpoint)
 		}
 	}
-	return nil
+	e.addHints(service, all)
+	return groups
 }
 
 // pack returns the slices that the Service should have. An endpoint stays in the slice where it is, so that
@@ -98,7 +86,7 @@ func (e *endpointSlices) pack(service *corev1.Service, existing []*discoveryv1.E
 		}
 	}
 
-	for _, group := range groupByPorts(service, e.backends.of(service)) {
+	for _, group := range e.groups(service) {
 		ports := slicePorts(group.ports)
 		suits := func(s *discoveryv1.EndpointSlice) bool {
 			return len(s.Endpoints) == 0 || len(s.Endpoints) < maxSliceSize && equality.Semantic.DeepEqual(s.Ports, ports)
@@ -134,32 +122,7 @@ func (e *endpointSlices) finish(service *corev1.Service, packed []*discoveryv1.E
 	for _, slice := range packed {
 		slices.SortFunc(slice.Endpoints, func(a, b discoveryv1.Endpoint) int { return cmp.Compare(a.TargetRef.Name, b.TargetRef.Name) })
 		slice.AddressType = discoveryv1.AddressTypeIPv4
-		slice.Labels = inheritedLabels(service, map[string]string{
-			discoveryv1.LabelServiceName: service.Name, discoveryv1.LabelManagedBy: sliceManager,
-		})
+		slice.Labels = inheritedLabels(service, e.labels(service.Name))
 	}
 	return packed
-}
-
-// newSlice takes the first free name of a fixed series, so that a create that is repeated makes no twin.
-func (e *endpointSlices) newSlice(service *corev1.Service, others []*discoveryv1.EndpointSlice) *discoveryv1.EndpointSlice {
-	for n := 0; ; n++ {
-		sum := sha256.Sum256(fmt.Append(nil, service.UID, n))
-		name := service.Name + "-" + rand.SafeEncodeString(fmt.Sprintf("%x", sum)[:5])
-		_, taken := e.cache.Get(loop.Key{Namespace: service.Namespace, Name: name})
-		if !taken && !slices.ContainsFunc(others, func(s *discoveryv1.EndpointSlice) bool { return s.Name == name }) {
-			return &discoveryv1.EndpointSlice{ObjectMeta: metav1.ObjectMeta{
-				Name:            name,
-				GenerateName:    service.Name + "-",
-				OwnerReferences: []metav1.OwnerReference{objects.OwnerRef(service)},
-			}}
-		}
-	}
-}
-
-func slicePorts(ports []corev1.EndpointPort) (converted []discoveryv1.EndpointPort) {
-	for _, p := range ports {
-		converted = append(converted, discoveryv1.EndpointPort{Name: &p.Name, Port: &p.Port, Protocol: &p.Protocol, AppProtocol: p.AppProtocol})
-	}
-	return converted
 }

@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/minikubeapi/minikube-api/internal/loop"
 	"github.com/minikubeapi/minikube-api/internal/podstate"
@@ -100,8 +99,12 @@ func (s *strandedPods) remove(ctx context.Context, pods []*corev1.Pod) error {
 func (s *strandedPods) failAndDelete(ctx context.Context, pod *corev1.Pod) error {
 	client := s.Client().CoreV1().Pods(pod.Namespace)
 	if !podstate.Finished(pod) {
-		failed := []byte(`{"metadata":{"uid":"` + pod.UID + `"},"status":{"phase":"Failed"}}`)
-		if _, err := client.Patch(ctx, pod.Name, types.MergePatchType, failed, metav1.PatchOptions{}, "status"); err != nil {
+		failed := pod.DeepCopy()
+		failed.Status.Phase = corev1.PodFailed
+		if _, exists := s.nodes.Get(loop.Key{Name: pod.Spec.NodeName}); !exists {
+			objects.SetPodCondition(failed, corev1.DisruptionTarget, corev1.ConditionTrue, "DeletionByPodGC", "PodGC: node no longer exists")
+		}
+		if _, err := client.UpdateStatus(ctx, failed, metav1.UpdateOptions{}); err != nil {
 			return err
 		}
 	}

@@ -87,7 +87,7 @@ func (t *taintEviction) reconcile(ctx context.Context, key loop.Key) error {
 		}
 		// This only marks the Pod. If its node is down, nobody confirms that it has stopped, and it stays Terminating.
 		t.Event(ctx, pod, "TaintManagerEviction", "Marking for deletion Pod %s", key)
-		return objects.Delete(ctx, t.pods, t.Client().CoreV1().Pods(pod.Namespace).Delete, pod)
+		return objects.Disrupt(ctx, t.Controller, t.pods, pod, "DeletionByTaintManager", "Taint manager: deleting due to NoExecute taint")
 	}
 	return nil
 }

@@ -49,3 +49,11 @@ func Keys[T loop.Object](objects []T) (keys []loop.Key) {
 	}
 	return keys
 }
+
+// Strings returns keys as the values of an index.
+func Strings(keys []loop.Key) (values []string) {
+	for _, key := range keys {
+		values = append(values, key.String())
+	}
+	return values
+}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -50,4 +51,13 @@ func WithoutOwner(obj metav1.Object, owner types.UID) []metav1.OwnerReference {
 // Seconds reads a field that counts them. It stops at a century, since a Duration overflows at three.
 func Seconds[N int32 | int64](n N) time.Duration {
 	return time.Duration(min(int64(n), 100*365*24*60*60)) * time.Second
+}
+
+// Reference points at a built-in object from a field of another.
+func Reference(obj loop.Object) *corev1.ObjectReference {
+	version, kind := kindOf(obj).ToAPIVersionAndKind()
+	return &corev1.ObjectReference{
+		APIVersion: version, Kind: kind,
+		Namespace: obj.GetNamespace(), Name: obj.GetName(), UID: obj.GetUID(), ResourceVersion: obj.GetResourceVersion(),
+	}
 }

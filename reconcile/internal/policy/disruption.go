@@ -2,8 +2,7 @@ package policy
 
 import (
 	"context"
-	"fmt"
-	"slices"
+	"errors"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -13,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/minikubeapi/minikube-api/internal/loop"
@@ -37,7 +35,9 @@ type disruption struct {
 // spends that number, one eviction at a time, and lists the Pods in status.disruptedPods until we see them go.
 func Disruption(c *loop.Controller) loop.Reconciler {
 	d := &disruption{Controller: c, budgets: loop.Watch(c, loop.Self[*policyv1.PodDisruptionBudget])}
-	d.pods = loop.Watch(c, everyIn[*corev1.Pod](d.budgets))
+	d.pods = loop.Watch(c, func(pod *corev1.Pod) []loop.Key {
+		return objects.Keys(objects.Where(d.budgets.In(pod.Namespace), func(budget *policyv1.PodDisruptionBudget) bool { return covers(budget)(pod) }))
+	})
 	d.deployments = loop.Watch(c, everyIn[*appsv1.Deployment](d.budgets))
 	d.replicaSets = loop.Watch(c, everyIn[*appsv1.ReplicaSet](d.budgets))
 	d.statefulSets = loop.Watch(c, everyIn[*appsv1.StatefulSet](d.budgets))
@@ -47,6 +47,12 @@ func Disruption(c *loop.Controller) loop.Reconciler {
 // everyIn is the rule by which an object wakes all that a cache has in its namespace.
 func everyIn[T, U loop.Object](cache loop.Informer[U]) func(T) []loop.Key {
 	return func(obj T) []loop.Key { return objects.Keys(cache.In(obj.GetNamespace())) }
+}
+
+// covers returns the test for a budget's Pods. A malformed selector matches none.
+func covers(budget *policyv1.PodDisruptionBudget) func(*corev1.Pod) bool {
+	selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
+	return func(pod *corev1.Pod) bool { return err == nil && selector.Matches(labels.Set(pod.Labels)) }
 }
 
 func (d *disruption) reconcile(ctx context.Context, key loop.Key) error {
@@ -61,26 +67,33 @@ func (d *disruption) reconcile(ctx context.Context, key loop.Key) error {
 		Reason: policyv1.InsufficientPodsReason, ObservedGeneration: budget.Generation,
 	}
 	status.ObservedGeneration, status.DisruptionsAllowed = budget.Generation, 0
-	if err := d.count(budget); err != nil {
-		condition.Reason, condition.Message = policyv1.SyncFailedReason, err.Error()
+	err := d.count(ctx, budget)
+	if err != nil {
+		// A budget that cannot be worked out allows nothing.
+		d.Warn(ctx, budget, "CalculateExpectedPodCountFailed", "Failed to calculate the number of expected pods: %v", err)
+		*status = *old.Status.DeepCopy()
+		status.DisruptionsAllowed = 0
+		condition.Reason, condition.Message, condition.ObservedGeneration = policyv1.SyncFailedReason, err.Error(), status.ObservedGeneration
 	} else if status.ExpectedPods > 0 && status.CurrentHealthy > status.DesiredHealthy {
 		status.DisruptionsAllowed = status.CurrentHealthy - status.DesiredHealthy
 		condition.Status, condition.Reason = metav1.ConditionTrue, policyv1.SufficientPodsReason
 	}
 	meta.SetStatusCondition(&status.Conditions, condition)
-	if equality.Semantic.DeepEqual(budget.Status, old.Status) {
-		return nil
+	if errors.Is(err, errNoScale) {
+		err = nil // To ask again would not help.
 	}
-	return objects.UpdateStatus(ctx, d.budgets, d.Client().PolicyV1().PodDisruptionBudgets(key.Namespace).UpdateStatus, budget)
+	if equality.Semantic.DeepEqual(budget.Status, old.Status) {
+		return err
+	}
+	return errors.Join(err, objects.UpdateStatus(ctx, d.budgets, d.Client().PolicyV1().PodDisruptionBudgets(key.Namespace).UpdateStatus, budget))
 }
 
 // count fills in how many Pods the budget expects, needs and has.
-func (d *disruption) count(budget *policyv1.PodDisruptionBudget) error {
-	selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
-	if err != nil {
-		return err
+func (d *disruption) count(ctx context.Context, budget *policyv1.PodDisruptionBudget) (err error) {
+	pods := objects.Where(d.pods.In(budget.Namespace), covers(budget))
+	if len(pods) == 0 {
+		d.Event(ctx, budget, "NoPods", "No matching pods found")
 	}
-	pods := slices.DeleteFunc(d.pods.In(budget.Namespace), func(pod *corev1.Pod) bool { return !selector.Matches(labels.Set(pod.Labels)) })
 
 	status, evicted := &budget.Status, budget.Status.DisruptedPods
 	status.CurrentHealthy, status.DisruptedPods = 0, map[string]metav1.Time{}
@@ -99,7 +112,7 @@ func (d *disruption) count(budget *policyv1.PodDisruptionBudget) error {
 	expected := len(pods)
 	if most != nil || least != nil && least.Type == intstr.String {
 		// A share of the Pods that exist would shrink with each eviction, so it is a share of those that should.
-		if expected, err = d.declared(pods); err != nil {
+		if expected, err = d.declared(ctx, budget, pods); err != nil {
 			return err
 		}
 	}
@@ -112,41 +125,4 @@ func (d *disruption) count(budget *policyv1.PodDisruptionBudget) error {
 	}
 	status.ExpectedPods, status.DesiredHealthy = int32(expected), int32(desired)
 	return err
-}
-
-// declared adds up the replicas of the workloads that the Pods belong to.
-func (d *disruption) declared(pods []*corev1.Pod) (total int, _ error) {
-	counted := map[types.UID]bool{}
-	for _, pod := range pods {
-		owner := metav1.GetControllerOfNoCopy(pod)
-		if owner == nil {
-			continue
-		}
-		workload, replicas := d.workload(pod.Namespace, owner)
-		if replicas == nil {
-			return 0, fmt.Errorf("cannot tell how many replicas the %s %s should have", owner.Kind, owner.Name)
-		}
-		if !counted[workload] {
-			counted[workload], total = true, total+int(*replicas)
-		}
-	}
-	return total, nil
-}
-
-func (d *disruption) workload(namespace string, owner *metav1.OwnerReference) (_ types.UID, replicas *int32) {
-	key := loop.Key{Namespace: namespace, Name: owner.Name}
-	if set, ok := d.statefulSets.Get(key); ok && set.UID == owner.UID {
-		return set.UID, set.Spec.Replicas
-	}
-	if deployment, ok := d.deployments.Get(key); ok && deployment.UID == owner.UID {
-		return deployment.UID, deployment.Spec.Replicas
-	}
-	set, ok := d.replicaSets.Get(key)
-	if !ok || set.UID != owner.UID {
-		return "", nil
-	}
-	if above := metav1.GetControllerOfNoCopy(set); above != nil && above.Kind == "Deployment" {
-		return d.workload(namespace, above)
-	}
-	return set.UID, set.Spec.Replicas
 }

@@ -5,16 +5,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/minikubeapi/minikube-api/internal/loop"
-	"github.com/minikubeapi/minikube-api/internal/podstate"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/objects"
 )
 
 const (
 	provisioner       = "minikube-api/simulated"
-	noProvisioner     = "kubernetes.io/no-provisioner"
 	defaultAnnotation = "storageclass.kubernetes.io/is-default-class"
 )
 
@@ -27,19 +26,17 @@ type binder struct {
 	volumes loop.Informer[*corev1.PersistentVolume]
 	classes loop.Informer[*storagev1.StorageClass]
 
+	volumesFor    func(claim string) []*corev1.PersistentVolume // or, for no claim, those that are free
 	claimsByPhase func(phase string) []*corev1.PersistentVolumeClaim
 	users         func(claim string) []*corev1.Pod
 }
 
-// Setup returns the reconciler of claims, whose keys have a namespace, and of volumes, whose keys have none.
-func Setup(c *loop.Controller) loop.Reconciler {
+// Binder returns the reconciler of claims, whose keys have a namespace, and of volumes, whose keys have none.
+func Binder(c *loop.Controller) loop.Reconciler {
 	c.Component, c.Workers = "persistentvolume-controller", 1
 	b := &binder{Controller: c}
 	b.claims = loop.Watch(c, func(claim *corev1.PersistentVolumeClaim) []loop.Key {
-		if claim.Spec.VolumeName == "" {
-			return loop.Self(claim)
-		}
-		return append(loop.Self(claim), loop.Key{Name: claim.Spec.VolumeName})
+		return append(objects.Keys(b.volumesFor(loop.KeyOf(claim).String())), loop.KeyOf(claim))
 	})
 	b.claimsByPhase = b.claims.Index(func(claim *corev1.PersistentVolumeClaim) []string { return []string{string(claim.Status.Phase)} })
 	b.volumes = loop.RequireFresh(c, loop.Watch(c, func(volume *corev1.PersistentVolume) []loop.Key {
@@ -48,13 +45,12 @@ func Setup(c *loop.Controller) loop.Reconciler {
 		}
 		return append(loop.Self(volume), b.pending()...)
 	}))
-	b.classes = loop.Watch(c, func(*storagev1.StorageClass) []loop.Key { return b.pending() })
-	b.users = loop.Watch(c, claimsOf).Index(func(pod *corev1.Pod) (claims []string) {
-		for _, key := range claimsOf(pod) {
-			claims = append(claims, key.String())
-		}
-		return claims
+	b.volumesFor = b.volumes.Index(func(volume *corev1.PersistentVolume) []string {
+		ref := ptr.Deref(volume.Spec.ClaimRef, corev1.ObjectReference{})
+		return []string{loop.Key{Namespace: ref.Namespace, Name: ref.Name}.String()}
 	})
+	b.classes = loop.Watch(c, func(*storagev1.StorageClass) []loop.Key { return b.pending() })
+	b.users = loop.Watch(c, claimsOf).Index(func(pod *corev1.Pod) []string { return objects.Strings(claimsOf(pod)) })
 	c.Wake(context.Background(), firstClass)
 	return b.reconcile
 }
@@ -67,27 +63,20 @@ func (b *binder) reconcile(ctx context.Context, key loop.Key) (err error) {
 	} else if volume, ok := b.volumes.Get(key); ok {
 		err = b.syncVolume(ctx, volume.DeepCopy())
 	}
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
+	return objects.IgnoreGone(err)
 }
 
-func (b *binder) pending() (keys []loop.Key) {
-	for _, claim := range b.claimsByPhase(string(corev1.ClaimPending)) {
-		keys = append(keys, loop.KeyOf(claim))
-	}
-	return keys
+func (b *binder) pending() []loop.Key {
+	return objects.Keys(b.claimsByPhase(string(corev1.ClaimPending)))
 }
 
-// claimsOf returns the claims that the Pod is using: none before it has a node, or after it has ended.
+// claimsOf returns the claims that the Pod is using. It has a hold on them from when it has a node until it is
+// gone. An ephemeral volume's goes a moment earlier, or a deletion in the foreground would wait for itself.
 func claimsOf(pod *corev1.Pod) (keys []loop.Key) {
-	if pod.Spec.NodeName == "" || podstate.Finished(pod) {
-		return nil
-	}
+	stopped := objects.Deleting(pod) && ptr.Deref(pod.DeletionGracePeriodSeconds, 0) == 0
 	for _, volume := range pod.Spec.Volumes {
-		if volume.PersistentVolumeClaim != nil {
-			keys = append(keys, loop.Key{Namespace: pod.Namespace, Name: volume.PersistentVolumeClaim.ClaimName})
+		if key, ok := objects.ClaimOf(pod, &volume); ok && pod.Spec.NodeName != "" && (volume.Ephemeral == nil || !stopped) {
+			keys = append(keys, key)
 		}
 	}
 	return keys

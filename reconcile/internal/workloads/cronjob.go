@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/robfig/cron/v3"
@@ -13,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/minikubeapi/minikube-api/internal/loop"
@@ -35,10 +38,10 @@ func (r cronJobs) reconcile(ctx context.Context, key loop.Key) (err error) {
 		return nil
 	}
 	cronJob := cached.DeepCopy()
+	ended := r.report(cronJob)
 	if !ptr.Deref(cronJob.Spec.Suspend, false) {
 		err = r.start(ctx, cronJob)
 	}
-	ended := r.report(cronJob)
 	if !equality.Semantic.DeepEqual(cronJob.Status, cached.Status) {
 		if err := objects.UpdateStatus(ctx, r.owners, r.Client().BatchV1().CronJobs(key.Namespace).UpdateStatus, cronJob); err != nil {
 			return err
@@ -47,6 +50,11 @@ func (r cronJobs) reconcile(ctx context.Context, key loop.Key) (err error) {
 	for _, job := range ended {
 		r.Event(ctx, cronJob, "SawCompletedJob", "Saw completed job: %s, condition: %s", job.Name, jobEnd(job).Type)
 	}
+	for _, job := range r.of(cronJob) {
+		if jobEnd(job) == nil && !isActive(cronJob, job) && !objects.Deleting(job) {
+			r.Warn(ctx, cronJob, "UnexpectedJob", "Saw a job that the controller did not create or forgot: %s", job.Name)
+		}
+	}
 	return errors.Join(err,
 		r.prune(ctx, cronJob, batchv1.JobComplete, cronJob.Spec.SuccessfulJobsHistoryLimit),
 		r.prune(ctx, cronJob, batchv1.JobFailed, cronJob.Spec.FailedJobsHistoryLimit))
@@ -54,8 +62,13 @@ func (r cronJobs) reconcile(ctx context.Context, key loop.Key) (err error) {
 
 // start creates the Job that is due, if there is one.
 func (r cronJobs) start(ctx context.Context, cronJob *batchv1.CronJob) error {
+	zone, err := time.LoadLocation(ptr.Deref(cronJob.Spec.TimeZone, "UTC"))
+	if err != nil {
+		r.Warn(ctx, cronJob, "UnknownTimeZone", "invalid timeZone: %v", err)
+		return nil
+	}
 	text := cronJob.Spec.Schedule
-	if cronJob.Spec.TimeZone != nil {
+	if cronJob.Spec.TimeZone != nil && !strings.Contains(text, "TZ") {
 		text = "TZ=" + *cronJob.Spec.TimeZone + " " + text
 	}
 	schedule, err := cron.ParseStandard(text)
@@ -72,9 +85,13 @@ func (r cronJobs) start(ctx context.Context, cronJob *batchv1.CronJob) error {
 	if deadline := cronJob.Spec.StartingDeadlineSeconds; due.IsZero() || deadline != nil && now.Sub(due) > objects.Seconds(*deadline) {
 		return nil
 	}
+	return r.run(ctx, cronJob, due.In(zone))
+}
 
+// run starts the Job for one time, as far as the concurrency policy allows.
+func (r cronJobs) run(ctx context.Context, cronJob *batchv1.CronJob, due time.Time) error {
 	job := newJob(cronJob, due)
-	running := objects.Where(r.of(cronJob), func(other *batchv1.Job) bool { return jobEnd(other) == nil && other.Name != job.Name })
+	running := objects.Where(r.of(cronJob), func(other *batchv1.Job) bool { return isActive(cronJob, other) && other.Name != job.Name })
 	switch policy := cronJob.Spec.ConcurrencyPolicy; {
 	case policy == batchv1.ForbidConcurrent && len(running) > 0:
 		r.Event(ctx, cronJob, "JobAlreadyActive", "Not starting job because prior execution is running and concurrency policy is Forbid")
@@ -83,13 +100,24 @@ func (r cronJobs) start(ctx context.Context, cronJob *batchv1.CronJob) error {
 		if err := r.deleteJobs(ctx, cronJob, running); err != nil {
 			return err
 		}
+		cronJob.Status.Active = nil
 	}
-	switch _, err := objects.Create(ctx, r.children, r.Client().BatchV1().Jobs(job.Namespace).Create, job); {
-	case err == nil:
+	client := r.Client().BatchV1().Jobs(job.Namespace)
+	job, err := objects.Create(ctx, r.children, client.Create, job)
+	if err == nil {
 		r.Event(ctx, cronJob, "SuccessfulCreate", "Created job %s", job.Name)
-	case !apierrors.IsAlreadyExists(err):
+	} else if apierrors.IsAlreadyExists(err) {
+		// An earlier attempt got this far, and no further.
+		if job, err = client.Get(ctx, job.Name, metav1.GetOptions{}); err == nil {
+			err = r.children.Await(ctx, job)
+		}
+	}
+	if err != nil {
 		r.Warn(ctx, cronJob, "FailedCreate", "Error creating job: %v", err)
 		return err
+	}
+	if metav1.IsControlledBy(job, cronJob) && jobEnd(job) == nil && !isActive(cronJob, job) {
+		cronJob.Status.Active = append(cronJob.Status.Active, *objects.Reference(job))
 	}
 	cronJob.Status.LastScheduleTime = &metav1.Time{Time: due}
 	return nil
@@ -118,27 +146,33 @@ func newJob(cronJob *batchv1.CronJob, due time.Time) *batchv1.Job {
 			Name:            fmt.Sprintf("%s-%d", cronJob.Name, due.Unix()/60),
 			Namespace:       cronJob.Namespace,
 			Labels:          template.Labels,
-			Annotations:     objects.Merged(template.Annotations, map[string]string{batchv1.CronJobScheduledTimestampAnnotation: due.UTC().Format(time.RFC3339)}),
+			Annotations:     objects.Merged(template.Annotations, map[string]string{batchv1.CronJobScheduledTimestampAnnotation: due.Format(time.RFC3339)}),
 			OwnerReferences: []metav1.OwnerReference{objects.OwnerRef(cronJob)},
 		},
 		Spec: template.Spec,
 	}
 }
 
-// report fills in the status, and returns the Jobs that have ended since it was last written.
+// isActive is true of a Job that the schedule started and that has not been seen to end. One that was made by
+// hand, as by kubectl create job --from, is not: the concurrency policy takes no notice of it.
+func isActive(cronJob *batchv1.CronJob, job *batchv1.Job) bool {
+	return slices.ContainsFunc(cronJob.Status.Active, func(ref corev1.ObjectReference) bool { return ref.UID == job.UID })
+}
+
+// report takes the Jobs that are gone or have ended out of the status, and returns the latter.
 func (r cronJobs) report(cronJob *batchv1.CronJob) (ended []*batchv1.Job) {
-	status, before := &cronJob.Status, cronJob.Status.Active
-	status.Active = nil
-	for _, job := range slices.SortedFunc(slices.Values(r.of(cronJob)), objects.OldestFirst) {
+	status, running := &cronJob.Status, sets.New[types.UID]()
+	for _, job := range r.of(cronJob) {
 		if jobEnd(job) == nil {
-			status.Active = append(status.Active, corev1.ObjectReference{APIVersion: "batch/v1", Kind: "Job", Namespace: job.Namespace, Name: job.Name, UID: job.UID})
-		} else if slices.ContainsFunc(before, func(ref corev1.ObjectReference) bool { return ref.UID == job.UID }) {
+			running.Insert(job.UID)
+		} else if isActive(cronJob, job) {
 			ended = append(ended, job)
 		}
 		if done := job.Status.CompletionTime; done != nil && (status.LastSuccessfulTime == nil || status.LastSuccessfulTime.Before(done)) {
 			status.LastSuccessfulTime = done
 		}
 	}
+	status.Active = objects.Where(status.Active, func(ref corev1.ObjectReference) bool { return running.Has(ref.UID) })
 	return ended
 }
 

@@ -67,8 +67,8 @@ func (r jobs) reconcile(ctx context.Context, key loop.Key) error {
 	if !equality.Semantic.DeepEqual(a.Status, job.Status) {
 		return r.save(ctx, a, job)
 	}
-	if err := r.untrack(ctx, objects.Where(pods, a.uncounted)); err != nil {
-		return err
+	if noted := a.uncounted(); len(noted) > 0 {
+		return r.untrack(ctx, noted)
 	}
 	if left, limited := a.timeLeft(); limited && a.verdict() == nil {
 		r.WakeAfter(key, left)
@@ -78,22 +78,41 @@ func (r jobs) reconcile(ctx context.Context, key loop.Key) error {
 
 // adjust starts or stops Pods, so that as many are running as should be.
 func (r jobs) adjust(ctx context.Context, a attempt) error {
-	active := objects.Where(a.pods, podstate.Active)
-	if extra := len(active) - a.wanted(); extra > 0 {
-		stopped := surplus(active, extra)
-		// Stopping a Pod is no failure of the Pod's, unless the Job has failed.
-		if !a.is(batchv1.JobFailureTarget) {
-			if err := r.untrack(ctx, stopped); err != nil {
-				return err
-			}
+	if stopped := a.unwanted(); len(stopped) > 0 {
+		// Stopping a Pod is no failure of the Pod's. If the Job has failed, they have all been counted already.
+		if err := r.untrack(ctx, stopped); err != nil {
+			return err
 		}
 		return deletePods(ctx, r.Controller, r.children, a.Job, stopped)
 	}
-	if wait := a.backoff(); wait > 0 {
+	pods, wait := a.newPods(a.wanted() - len(objects.Where(a.pods, a.holdsPlace)))
+	if wait > 0 {
 		r.WakeAfter(loop.KeyOf(a), wait)
-		return nil
 	}
-	return createPods(ctx, r.Controller, r.children, a.Job, a.newPods(a.wanted()-len(objects.Where(a.pods, a.holdsPlace))))
+	return createPods(ctx, r.Controller, r.children, a.Job, pods)
+}
+
+// unwanted returns the running Pods that have no index of their own, and any that are too many.
+func (a attempt) unwanted() []*corev1.Pod {
+	needless, others := a.misnumbered(objects.Where(a.pods, podstate.Active))
+	needless = append(needless, surplus(others, nil, max(len(others)-a.wanted(), 0))...)
+	return needless[:min(len(needless), objects.Burst)]
+}
+
+// newPods returns up to n Pods, and how long it is until those that back-off holds back may start.
+func (a attempt) newPods(n int) (_ []*corev1.Pod, wait time.Duration) {
+	if n <= 0 {
+		return nil, 0
+	}
+	if wait := backoff(a.failures(), a.pods...); wait > 0 && a.Spec.BackoffLimitPerIndex == nil {
+		return nil, wait
+	}
+	pod := newPod(a.Job, &a.Spec.Template)
+	pod.Finalizers = append(pod.Finalizers, batchv1.JobTrackingFinalizer)
+	if a.indexed() {
+		return a.numberedPods(pod, n)
+	}
+	return copies(pod, n), 0
 }
 
 // wanted is how many Pods should be running now.
@@ -106,7 +125,7 @@ func (a attempt) wanted() int {
 		return int(max(min(parallelism, *a.Spec.Completions-a.successes()), 0))
 	case a.successes() > 0:
 		// Without completions the Pods share a queue of work, and one success says that it is empty.
-		return int(min(parallelism, a.Status.Active))
+		return int(a.Status.Active)
 	}
 	return int(parallelism)
 }
@@ -119,16 +138,16 @@ func (a attempt) holdsPlace(pod *corev1.Pod) bool {
 
 // backoff is how much longer to wait after a failure. The delay doubles from a quarter of a second to eight
 // seconds, where Kubernetes goes from ten seconds to minutes.
-func (a attempt) backoff() time.Duration {
+func backoff(failures int32, pods ...*corev1.Pod) time.Duration {
 	var last time.Time
-	for _, pod := range a.pods {
+	for _, pod := range pods {
 		for _, container := range pod.Status.ContainerStatuses {
 			if end := container.State.Terminated; pod.Status.Phase == corev1.PodFailed && end != nil && end.FinishedAt.After(last) {
 				last = end.FinishedAt.Time
 			}
 		}
 	}
-	return time.Until(last.Add(time.Second / 8 << min(a.failures(), 6)))
+	return time.Until(last.Add(time.Second / 8 << min(max(failures, 0), 6)))
 }
 
 func (r jobs) save(ctx context.Context, a attempt, before *batchv1.Job) error {
@@ -145,9 +164,6 @@ func (r jobs) save(ctx context.Context, a attempt, before *batchv1.Job) error {
 		r.Event(ctx, a.Job, "Suspended", "Job suspended")
 	case !a.is(batchv1.JobSuspended) && was.is(batchv1.JobSuspended):
 		r.Event(ctx, a.Job, "Resumed", "Job resumed")
-	}
-	if before.Status.UncountedTerminatedPods == nil && (a.Spec.SuccessPolicy != nil || a.Spec.BackoffLimitPerIndex != nil) {
-		r.Warn(ctx, a.Job, "NotSimulated", "minikube-api ignores successPolicy and backoffLimitPerIndex")
 	}
 	return nil
 }

@@ -48,16 +48,42 @@ func (a attempt) followSuspension() {
 }
 
 func (a attempt) reachVerdict() {
-	limit := ptr.Deref(a.Spec.BackoffLimit, 6)
-	left, limited := a.timeLeft()
-	switch {
-	case a.failures() > limit || a.restarts() >= max(limit, 1):
-		a.set(batchv1.JobFailureTarget, corev1.ConditionTrue, batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit")
-	case limited && left <= 0:
-		a.set(batchv1.JobFailureTarget, corev1.ConditionTrue, batchv1.JobReasonDeadlineExceeded, "Job was active longer than specified deadline")
-	case a.successes() >= ptr.Deref(a.Spec.Completions, 1) && a.Status.Active == 0:
-		a.set(batchv1.JobSuccessCriteriaMet, corev1.ConditionTrue, batchv1.JobReasonCompletionsReached, "Reached expected number of succeeded pods")
+	fail := func(reason, message string) { a.set(batchv1.JobFailureTarget, corev1.ConditionTrue, reason, message) }
+	succeed := func(reason, message string) {
+		a.set(batchv1.JobSuccessCriteriaMet, corev1.ConditionTrue, reason, message)
 	}
+	limit, completions := ptr.Deref(a.Spec.BackoffLimit, 6), ptr.Deref(a.Spec.Completions, 1)
+	lost := int32(len(parseIndexes(ptr.Deref(a.Status.FailedIndexes, ""))))
+	left, limited := a.timeLeft()
+	switch rule := a.successRule(); {
+	case a.failures() > limit || a.restarts() >= max(limit, 1):
+		fail(batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit")
+	case limited && left <= 0:
+		fail(batchv1.JobReasonDeadlineExceeded, "Job was active longer than specified deadline")
+	case lost > ptr.Deref(a.Spec.MaxFailedIndexes, lost):
+		fail(batchv1.JobReasonMaxFailedIndexesExceeded, "Job has exceeded the specified maximal number of failed indexes")
+	case lost > 0 && lost+a.successes() >= completions:
+		fail(batchv1.JobReasonFailedIndexes, "Job has failed indexes")
+	case rule >= 0:
+		succeed(batchv1.JobReasonSuccessPolicy, fmt.Sprint("Matched rules at index ", rule))
+	case a.successes() >= completions && a.Status.Active == 0:
+		succeed(batchv1.JobReasonCompletionsReached, "Reached expected number of succeeded pods")
+	}
+}
+
+// successRule returns the first rule of the success policy that is met, or -1.
+func (a attempt) successRule() int {
+	if a.Spec.SuccessPolicy == nil || a.successes() == 0 {
+		return -1
+	}
+	done := parseIndexes(a.Status.CompletedIndexes)
+	return slices.IndexFunc(a.Spec.SuccessPolicy.Rules, func(rule batchv1.SuccessPolicyRule) bool {
+		named := done
+		if rule.SucceededIndexes != nil {
+			named = parseIndexes(*rule.SucceededIndexes)
+		}
+		return len(named.Intersection(done)) >= int(ptr.Deref(rule.SucceededCount, int32(len(named))))
+	})
 }
 
 // restarts are the failures that a node has retried in place, under restartPolicy OnFailure.
@@ -79,19 +105,24 @@ func (a attempt) timeLeft() (left time.Duration, limited bool) {
 	return time.Until(a.Status.StartTime.Add(objects.Seconds(*a.Spec.ActiveDeadlineSeconds))), true
 }
 
-// applyFailurePolicy follows the first rule that matches a failed Pod, and reports whether the failure counts.
-func (a attempt) applyFailurePolicy(pod *corev1.Pod) bool {
-	for n, rule := range ptr.Deref(a.Spec.PodFailurePolicy, batchv1.PodFailurePolicy{}).Rules {
-		finding := match(rule, pod)
-		if finding == "" {
-			continue
-		}
-		if rule.Action == batchv1.PodFailurePolicyActionFailJob && a.verdict() == nil {
-			a.set(batchv1.JobFailureTarget, corev1.ConditionTrue, batchv1.JobReasonPodFailurePolicy, fmt.Sprintf("%s matching FailJob rule at index %d", finding, n))
-		}
-		return rule.Action != batchv1.PodFailurePolicyActionIgnore
+// countsAsFailure follows the failure policy for a Pod that did not succeed. One that is stopped because the Job
+// has succeeded without it is no failure.
+func (a attempt) countsAsFailure(pod *corev1.Pod) bool {
+	action, why := a.failureRule(pod)
+	if action == batchv1.PodFailurePolicyActionFailJob && a.verdict() == nil {
+		a.set(batchv1.JobFailureTarget, corev1.ConditionTrue, batchv1.JobReasonPodFailurePolicy, why)
 	}
-	return true
+	return action != batchv1.PodFailurePolicyActionIgnore && (a.failed(pod) || !a.is(batchv1.JobSuccessCriteriaMet))
+}
+
+// failureRule returns the action of the first rule that matches a failed Pod, if one does.
+func (a attempt) failureRule(pod *corev1.Pod) (_ batchv1.PodFailurePolicyAction, why string) {
+	for n, rule := range ptr.Deref(a.Spec.PodFailurePolicy, batchv1.PodFailurePolicy{}).Rules {
+		if finding := match(rule, pod); finding != "" {
+			return rule.Action, fmt.Sprintf("%s matching %s rule at index %d", finding, rule.Action, n)
+		}
+	}
+	return "", ""
 }
 
 // match says what about the Pod meets the rule, if anything does.

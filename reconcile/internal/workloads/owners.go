@@ -21,6 +21,7 @@ type family[Owner, Child loop.Object] struct {
 	children loop.Informer[Child]
 	orphans  func(namespace string) []Child
 	selector func(Owner) *metav1.LabelSelector
+	member   func(Owner, Child) bool // a further test of a wanted child, if it is set
 }
 
 // watchFamily wakes an owner when it changes, when a child of its own does, and when an orphan that it wants does.
@@ -52,7 +53,9 @@ func orphaned(obj metav1.Object) bool { return metav1.GetControllerOfNoCopy(obj)
 
 func (f *family[Owner, Child]) wants(owner Owner) func(Child) bool {
 	selector, err := metav1.LabelSelectorAsSelector(f.selector(owner))
-	return func(child Child) bool { return err == nil && selector.Matches(labels.Set(child.GetLabels())) }
+	return func(child Child) bool {
+		return err == nil && selector.Matches(labels.Set(child.GetLabels())) && (f.member == nil || f.member(owner, child))
+	}
 }
 
 // of returns the children that an owner has now.

@@ -75,14 +75,14 @@ func deletePods(ctx context.Context, c *loop.Controller, cache loop.Informer[*co
 	})
 }
 
-// surplus picks the n Pods that will be missed least.
-func surplus(pods []*corev1.Pod, n int) []*corev1.Pod {
+// surplus picks the n Pods that will be missed least. Other things being equal, they are those that share their
+// node with the most of the related Pods.
+func surplus(pods, related []*corev1.Pod, n int) []*corev1.Pod {
 	crowd := map[string]int{}
-	for _, pod := range pods {
+	for _, pod := range objects.Where(related, podstate.Active) {
 		crowd[pod.Spec.NodeName]++
 	}
-	pods = slices.Clone(pods)
-	slices.SortFunc(pods, func(a, b *corev1.Pod) int {
+	return slices.SortedFunc(slices.Values(pods), func(a, b *corev1.Pod) int {
 		if order := cmp.Compare(progress(a), progress(b)); order != 0 {
 			return order
 		}
@@ -92,23 +92,35 @@ func surplus(pods []*corev1.Pod, n int) []*corev1.Pod {
 			cmp.Compare(deletionCost(a), deletionCost(b)),
 			cmp.Compare(crowd[b.Spec.NodeName], crowd[a.Spec.NodeName]),
 			readyB.Compare(readyA),
+			cmp.Compare(mostRestarts(b.Status.ContainerStatuses), mostRestarts(a.Status.ContainerStatuses)),
+			cmp.Compare(mostRestarts(b.Status.InitContainerStatuses), mostRestarts(a.Status.InitContainerStatuses)),
 			objects.OldestFirst(b, a),
 		)
-	})
-	return pods[:n]
+	})[:n]
 }
 
-// progress ranks how far a Pod has come.
-func progress(pod *corev1.Pod) int {
-	switch {
-	case podstate.Ready(pod):
-		return 3
-	case pod.Status.Phase == corev1.PodRunning:
-		return 2
-	case pod.Spec.NodeName != "":
-		return 1
+func mostRestarts(containers []corev1.ContainerStatus) (most int32) {
+	for _, c := range containers {
+		most = max(most, c.RestartCount)
 	}
-	return 0
+	return most
+}
+
+// progress ranks how far a Pod has come: first by having a node, then by its phase, then by being ready.
+func progress(pod *corev1.Pod) (rank int) {
+	if pod.Spec.NodeName != "" {
+		rank += 8
+	}
+	switch pod.Status.Phase {
+	case corev1.PodRunning:
+		rank += 4
+	case corev1.PodUnknown:
+		rank += 2
+	}
+	if podstate.Ready(pod) {
+		rank++
+	}
+	return rank
 }
 
 func deletionCost(pod *corev1.Pod) (cost int) {

@@ -58,7 +58,7 @@ func replicate[Owner loop.Object](ctx context.Context, f *family[Owner, *corev1.
 		err = createPods(ctx, f.Controller, f.children, owner, copies(newPod(owner, &spec.Template), missing))
 	case missing < 0:
 		failure = "FailedDelete"
-		err = deletePods(ctx, f.Controller, f.children, owner, surplus(pods, -missing))
+		err = deletePods(ctx, f.Controller, f.children, owner, surplus(pods, related(f, owner), -missing))
 	}
 	if failure != "" {
 		pods = objects.Where(f.of(owner), podstate.Active)
@@ -73,6 +73,16 @@ func replicate[Owner loop.Object](ctx context.Context, f *family[Owner, *corev1.
 		AvailableReplicas:    objects.Count(pods, availability(f.Controller, owner, spec.MinReadySeconds)),
 		Conditions:           withFailure(before.Conditions, failure, err),
 	}, err
+}
+
+// related returns the Pods of all versions of the Deployment that a ReplicaSet belongs to, if it belongs to any.
+func related[Owner loop.Object](f *family[Owner, *corev1.Pod], owner Owner) (pods []*corev1.Pod) {
+	if above := metav1.GetControllerOfNoCopy(owner); above != nil {
+		for _, sibling := range f.owners.OwnedBy(above.UID) {
+			pods = append(pods, f.of(sibling)...)
+		}
+	}
+	return pods
 }
 
 func copies(pod *corev1.Pod, n int) []*corev1.Pod {

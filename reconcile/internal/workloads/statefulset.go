@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -21,7 +22,15 @@ import (
 // is its identity, so the API server itself ensures that there are never two of one.
 func StatefulSets(c *loop.Controller) loop.Reconciler {
 	pods := watchFamily[*appsv1.StatefulSet, *corev1.Pod](c, func(set *appsv1.StatefulSet) *metav1.LabelSelector { return set.Spec.Selector })
-	claims := loop.Watch[*corev1.PersistentVolumeClaim](c, nil)
+	pods.member = func(set *appsv1.StatefulSet, pod *corev1.Pod) bool { _, ok := ordinalOf(set, pod); return ok }
+	claims := loop.WatchChanges(c, func(old, now *corev1.PersistentVolumeClaim) []loop.Key {
+		if now != nil {
+			return nil
+		}
+		return objects.Keys(objects.Where(pods.owners.In(old.Namespace), func(set *appsv1.StatefulSet) bool {
+			return strings.Contains(old.Name, "-"+set.Name+"-")
+		}))
+	})
 	return statefulSets{pods, watchHistory(pods, "controller.kubernetes.io/hash"), claims}.reconcile
 }
 
@@ -68,7 +77,7 @@ func (r statefulSets) reconcile(ctx context.Context, key loop.Key) error {
 
 func (r statefulSets) advance(ctx context.Context, w row) error {
 	for ordinal := range w.pods {
-		if err := r.setClaimOwners(ctx, w, ordinal); err != nil {
+		if err := r.tendClaims(ctx, w, ordinal); err != nil {
 			return err
 		}
 	}
@@ -102,10 +111,11 @@ func (w row) step() (create []int, remove []*corev1.Pod) {
 		}
 	}
 
-	downwards := slices.Sorted(maps.Keys(w.pods))
-	slices.Reverse(downwards)
-	for _, ordinal := range objects.Where(downwards, w.condemned) {
-		if pod := w.pods[ordinal]; !objects.Deleting(pod) {
+	condemned := objects.Where(slices.Sorted(maps.Keys(w.pods)), w.condemned)
+	for i, ordinal := range slices.Backward(condemned) {
+		// In order, a Pod that is down goes only when all below it are up: two that are down may both be needed.
+		down := func(ordinal int) bool { return !w.available(w.pods[ordinal]) }
+		if pod := w.pods[ordinal]; !objects.Deleting(pod) && (!inOrder || !down(ordinal) || !slices.ContainsFunc(condemned[:i], down)) {
 			remove = append(remove, pod)
 		}
 		if inOrder {
@@ -113,7 +123,7 @@ func (w row) step() (create []int, remove []*corev1.Pod) {
 		}
 	}
 
-	if w.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType || len(create)+len(remove) > 0 {
+	if !w.rolling() || len(create)+len(remove) > 0 {
 		return create, remove
 	}
 	for ordinal := end - 1; ordinal >= first+w.partition(); ordinal-- {
@@ -140,6 +150,23 @@ func (w row) condemned(ordinal int) bool {
 	return ordinal < first || ordinal >= end
 }
 
+func (w row) rolling() bool {
+	return w.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType
+}
+
+// revisionFor returns the revision that a new Pod of this ordinal gets. A rolling update that states no partition
+// brings a Pod back as it was, if the update has yet to reach it.
+func (w row) revisionFor(ordinal int) *appsv1.ControllerRevision {
+	kept := w.partition()
+	if w.rolling() && w.Spec.UpdateStrategy.RollingUpdate == nil {
+		kept = int(w.Status.CurrentReplicas)
+	}
+	if first, _ := w.ordinals(); ordinal < first+kept {
+		return w.current
+	}
+	return w.update
+}
+
 // partition is how many Pods, from the bottom, stay on the current revision.
 func (w row) partition() int {
 	if rolling := w.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
@@ -157,7 +184,7 @@ func (w row) report() {
 	status.Replicas, status.ReadyReplicas, status.AvailableReplicas = int32(len(pods)), objects.Count(pods, podstate.Ready), objects.Count(pods, w.available)
 	status.UpdateRevision, status.UpdatedReplicas = w.update.Name, on(w.update)
 	status.CurrentRevision, status.CurrentReplicas = w.current.Name, on(w.current)
-	if wanted := *w.Spec.Replicas; status.Replicas == wanted && status.UpdatedReplicas == wanted && status.ReadyReplicas == wanted {
+	if wanted := *w.Spec.Replicas; w.rolling() && status.Replicas == wanted && status.UpdatedReplicas == wanted && status.ReadyReplicas == wanted {
 		status.CurrentRevision, status.CurrentReplicas = status.UpdateRevision, status.UpdatedReplicas
 	}
 }

@@ -29,20 +29,22 @@ func (w row) claimKey(template string, ordinal int) loop.Key {
 func byOrdinal(set *appsv1.StatefulSet, pods []*corev1.Pod) map[int]*corev1.Pod {
 	numbered := map[int]*corev1.Pod{}
 	for _, pod := range pods {
-		suffix, ours := strings.CutPrefix(pod.Name, set.Name+"-")
-		if ordinal, err := strconv.Atoi(suffix); ours && err == nil && strconv.Itoa(ordinal) == suffix {
+		if ordinal, ok := ordinalOf(set, pod); ok {
 			numbered[ordinal] = pod
 		}
 	}
 	return numbered
 }
 
+func ordinalOf(set *appsv1.StatefulSet, pod *corev1.Pod) (_ int, ok bool) {
+	suffix, ours := strings.CutPrefix(pod.Name, set.Name+"-")
+	ordinal, err := strconv.Atoi(suffix)
+	return ordinal, ours && err == nil && ordinal >= 0 && strconv.Itoa(ordinal) == suffix
+}
+
 // createPod gives the Pod the name, host name and claims that every Pod of this ordinal has had.
 func (r statefulSets) createPod(ctx context.Context, w row, ordinal int) (err error) {
-	revision := w.update
-	if first, _ := w.ordinals(); ordinal < first+w.partition() {
-		revision = w.current
-	}
+	revision := w.revisionFor(ordinal)
 	pod := newPod(w.StatefulSet, templateOf(revision))
 	pod.Name = w.podName(ordinal)
 	pod.Spec.Hostname, pod.Spec.Subdomain = pod.Name, w.Spec.ServiceName
@@ -82,18 +84,20 @@ func (r statefulSets) createClaim(ctx context.Context, w row, claim *corev1.Pers
 	return err
 }
 
-func (r statefulSets) setClaimOwners(ctx context.Context, w row, ordinal int) error {
+// tendClaims applies the retention policy to a Pod's claims. A Pod that has not started gets again any that it has lost.
+func (r statefulSets) tendClaims(ctx context.Context, w row, ordinal int) (err error) {
+	pod := w.pods[ordinal]
 	for _, template := range w.Spec.VolumeClaimTemplates {
 		claim, ok := r.claims.Get(w.claimKey(template.Name, ordinal))
-		if !ok {
-			continue
-		}
-		if owners := w.claimOwners(claim, ordinal); !equality.Semantic.DeepEqual(owners, claim.OwnerReferences) {
+		if !ok && pod.Status.Phase == corev1.PodPending && !objects.Deleting(pod) && !w.condemned(ordinal) {
+			err = r.createClaim(ctx, w, template.DeepCopy(), ordinal)
+		} else if ok && !equality.Semantic.DeepEqual(w.claimOwners(claim, ordinal), claim.OwnerReferences) {
 			claim = claim.DeepCopy()
-			claim.OwnerReferences = owners
-			if _, err := objects.Update(ctx, r.claims, r.Client().CoreV1().PersistentVolumeClaims(claim.Namespace).Update, claim); err != nil {
-				return err
-			}
+			claim.OwnerReferences = w.claimOwners(claim, ordinal)
+			_, err = objects.Update(ctx, r.claims, r.Client().CoreV1().PersistentVolumeClaims(claim.Namespace).Update, claim)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -105,6 +109,8 @@ func (w row) claimOwners(claim *corev1.PersistentVolumeClaim, ordinal int) []met
 	owners := slices.DeleteFunc(objects.WithoutOwner(claim, w.UID), w.isPod(ordinal))
 	policy := ptr.Deref(w.Spec.PersistentVolumeClaimRetentionPolicy, appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{})
 	switch {
+	case slices.ContainsFunc(owners, func(ref metav1.OwnerReference) bool { return ptr.Deref(ref.Controller, false) }):
+		// It is another controller's to keep or delete.
 	case policy.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType && w.condemned(ordinal):
 		return append(owners, objects.OwnerRef(w.pods[ordinal]))
 	case policy.WhenDeleted == appsv1.DeletePersistentVolumeClaimRetentionPolicyType:
