@@ -31,9 +31,10 @@ func capacityOf(node *corev1.Node) int64 {
 }
 
 func (e *endpointSlices) addHints(service *corev1.Service, endpoints []*discoveryv1.Endpoint) {
+	endpoints = objects.Where(endpoints, func(e *discoveryv1.Endpoint) bool { return *e.Conditions.Ready })
 	mode := cmp.Or(service.Annotations[corev1.DeprecatedAnnotationTopologyAwareHints], service.Annotations[corev1.AnnotationTopologyMode])
 	if mode == "Auto" || mode == "auto" {
-		hintByCapacity(objects.Where(endpoints, func(e *discoveryv1.Endpoint) bool { return *e.Conditions.Ready }), e.nodes.All())
+		hintByCapacity(endpoints, e.nodes.All())
 		return
 	}
 	if service.Spec.TrafficDistribution == nil {

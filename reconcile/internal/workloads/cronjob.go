@@ -91,8 +91,10 @@ func (r cronJobs) start(ctx context.Context, cronJob *batchv1.CronJob) error {
 // run starts the Job for one time, as far as the concurrency policy allows.
 func (r cronJobs) run(ctx context.Context, cronJob *batchv1.CronJob, due time.Time) error {
 	job := newJob(cronJob, due)
-	running := objects.Where(r.of(cronJob), func(other *batchv1.Job) bool { return isActive(cronJob, other) && other.Name != job.Name })
+	running := objects.Where(r.of(cronJob), func(other *batchv1.Job) bool { return isActive(cronJob, other) })
 	switch policy := cronJob.Spec.ConcurrencyPolicy; {
+	case slices.ContainsFunc(running, func(other *batchv1.Job) bool { return other.Name == job.Name }):
+		return nil
 	case policy == batchv1.ForbidConcurrent && len(running) > 0:
 		r.Event(ctx, cronJob, "JobAlreadyActive", "Not starting job because prior execution is running and concurrency policy is Forbid")
 		return nil
@@ -116,7 +118,7 @@ func (r cronJobs) run(ctx context.Context, cronJob *batchv1.CronJob, due time.Ti
 		r.Warn(ctx, cronJob, "FailedCreate", "Error creating job: %v", err)
 		return err
 	}
-	if metav1.IsControlledBy(job, cronJob) && jobEnd(job) == nil && !isActive(cronJob, job) {
+	if metav1.IsControlledBy(job, cronJob) && jobEnd(job) == nil {
 		cronJob.Status.Active = append(cronJob.Status.Active, *objects.Reference(job))
 	}
 	cronJob.Status.LastScheduleTime = &metav1.Time{Time: due}

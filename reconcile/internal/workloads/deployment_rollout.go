@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -15,7 +16,7 @@ import (
 type rollout struct {
 	*appsv1.Deployment
 	current *appsv1.ReplicaSet   // runs the Deployment's template; nil if none does yet
-	old     []*appsv1.ReplicaSet // oldest first
+	old     []*appsv1.ReplicaSet // in order of revision
 }
 
 // sizes is one step of a rollout: the new replicas of some ReplicaSets.
@@ -68,18 +69,18 @@ func (o rollout) roll() sizes {
 		return sizes{o.current: size}
 	}
 	floor, _ := o.bounds()
-	step := sizes{}
+	step, oldestFirst := sizes{}, slices.SortedStableFunc(slices.Values(o.old), byCreation)
 
 	// Old Pods that are not available go first, which is how a bad version is left behind. Some of them may
 	// only be slow, so no more go than would leave the floor within reach.
 	spare := sum(o.old, replicas) + available(o.current) - floor
-	for _, set := range o.old {
+	for _, set := range oldestFirst {
 		if cut := min(spare, replicas(set)-available(set)); cut > 0 {
 			step[set], spare = replicas(set)-cut, spare-cut
 		}
 	}
 	spare = sum(o.all(), available) - floor
-	for _, set := range o.old {
+	for _, set := range oldestFirst {
 		if cut := min(spare, available(set)); cut > 0 {
 			step[set], spare = available(set)-cut, spare-cut
 		}
@@ -117,28 +118,52 @@ func (o rollout) missedResize(set *appsv1.ReplicaSet) bool {
 	return populated(set) && noted && then != strconv.Itoa(int(o.wanted()))
 }
 
-// resize follows spec.replicas without advancing the rollout: each version keeps its share.
+// resize follows spec.replicas without advancing the rollout.
 func (o rollout) resize() sizes {
-	all := o.all()
-	sets := objects.Where(all, populated)
+	sets := objects.Where(o.all(), populated)
 	switch {
-	case len(all) == 0:
+	case len(o.all()) == 0:
 		return nil
 	case len(sets) == 0:
-		return sizes{all[len(all)-1]: o.wanted()}
+		return sizes{cmp.Or(o.current, slices.MaxFunc(o.all(), byCreation)): o.wanted()}
 	case len(sets) == 1:
 		return sizes{sets[0]: o.wanted()}
+	case o.current != nil && replicas(o.current) == o.wanted() && available(o.current) == o.wanted() && !o.missedResize(o.current):
+		return o.retire()
+	case !o.rolling():
+		return nil
 	}
-	// An earlier attempt may have got halfway. The ReplicaSets that it reached keep what it gave them.
+	return o.apportion(sets)
+}
+
+// apportion fills the ceiling, and lets each version keep its share. A share is of the ceiling that the ReplicaSet
+// was last scaled under, so that an attempt that got halfway can be repeated. The largest takes what is left over.
+func (o rollout) apportion(sets []*appsv1.ReplicaSet) sizes {
 	_, ceiling := o.bounds()
-	behind := objects.Where(sets, o.missedResize)
-	step, before := sizes{}, sum(behind, replicas)
-	after := max(ceiling-(sum(sets, replicas)-before), 0)
-	for _, set := range behind {
-		share := int32(math.Round(float64(after) * float64(replicas(set)) / float64(before)))
-		step[set], before, after = share, before-replicas(set), after-share
+	total := sum(sets, replicas)
+	left := ceiling - total
+	slices.SortStableFunc(sets, byCreation)
+	if left > 0 {
+		slices.Reverse(sets) // Among equals the new grow first, and the old shrink first.
 	}
+	slices.SortStableFunc(sets, func(a, b *appsv1.ReplicaSet) int { return cmp.Compare(replicas(b), replicas(a)) })
+
+	step := sizes{}
+	for _, set := range sets {
+		before, _ := strconv.ParseUint(set.Annotations[ceilingAnnotation], 10, 31)
+		share := math.Round(float64(replicas(set)) * float64(ceiling) / cmp.Or(float64(before), float64(total)))
+		change := int32(min(share, math.MaxInt32)) - replicas(set)
+		if left == 0 || left > 0 && change > left || left < 0 && change < left {
+			change = left
+		}
+		step[set], left = replicas(set)+change, left-change
+	}
+	step[sets[0]] = max(step[sets[0]]+left, 0)
 	return step
+}
+
+func byCreation(a, b *appsv1.ReplicaSet) int {
+	return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
 }
 
 func replicas(set *appsv1.ReplicaSet) int32 { return *set.Spec.Replicas }

@@ -75,20 +75,19 @@ func (o rollout) reportProgress(before *appsv1.Deployment) {
 		if reason != timedOut {
 			o.progressing(corev1.ConditionUnknown, paused, "Deployment is paused")
 		}
+	case reason == rolledOut && now.Replicas == now.UpdatedReplicas && !newVersion:
+		// Scaling, or a Pod that dies, does not reopen a finished rollout.
 	case o.complete():
 		o.progressing(corev1.ConditionTrue, rolledOut, "%s has successfully progressed.", o.subject())
-	case reason == paused:
-		o.progressing(corev1.ConditionUnknown, "DeploymentResumed", "Deployment is resumed")
 	case o.current == nil && reason == createError:
 	case o.current != nil && reason == "NewReplicaSetCreated" && o.current.Status.ObservedGeneration == 0:
-	case o.current != nil && (newVersion || reason == ""):
-		o.progressing(corev1.ConditionTrue, "FoundNewReplicaSet", "Found new replica set %q", o.current.Name)
-		o.restartDeadline()
-	case reason == rolledOut && now.Replicas == now.UpdatedReplicas && o.current != nil:
-		// Scaling, or a Pod that dies, does not reopen a finished rollout.
-	case moved || reason == rolledOut || o.current == nil && was.ObservedGeneration != now.ObservedGeneration:
+	case moved:
 		o.progressing(corev1.ConditionTrue, "ReplicaSetUpdated", "%s is progressing.", o.subject())
 		o.restartDeadline()
+	case reason == paused:
+		o.progressing(corev1.ConditionUnknown, "DeploymentResumed", "Deployment is resumed")
+	case o.current != nil && reason == "":
+		o.progressing(corev1.ConditionTrue, "FoundNewReplicaSet", "Found new replica set %q", o.current.Name)
 	}
 }
 
