@@ -29,8 +29,9 @@ type mode struct {
 }
 
 var modes = map[string]mode{
-	"objects":   {compareObjects, 10000},
-	"sequences": {compareSequences, 10000},
+	"objects":     {compareObjects, 10000},
+	"sequences":   {compareSequences, 10000},
+	"controllers": {compareControllers, 300},
 }
 
 type options struct {
