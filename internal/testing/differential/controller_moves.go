@@ -18,6 +18,8 @@ type move struct {
 	On string `json:"of"`
 	// Edit is the change to make, or for add the whole object. RUN in it stands for the namespace.
 	Edit edit `json:"edit"`
+	// Once keeps a run from making the move again.
+	Once bool `json:"once"`
 
 	pick    int
 	interim bool // what it leads to is waited for, and not compared

@@ -21,7 +21,7 @@ import (
 // A run makes random moves on one workload, in a namespace of its own on each side, and compares what the
 // controllers have made of each move. Most of that is waiting, so many runs go on side by side.
 const (
-	concurrentRuns = 24
+	concurrentRuns = 48
 	movesPerRun    = 8
 	// quietPeriod is how long both sides must be still to count as settled. Kubernetes batches some work for a second.
 	quietPeriod = 2500 * time.Millisecond
@@ -66,6 +66,9 @@ func (w *workload) drawMoves(random *rand.Rand) (moves []move) {
 	}
 	for n := range movesPerRun {
 		m := w.Moves[random.IntN(len(w.Moves))]
+		for m.Once && slices.ContainsFunc(moves, func(made move) bool { return made.Once }) {
+			m = w.Moves[random.IntN(len(w.Moves))]
+		}
 		if last := len(moves) - 1; n == 0 || moves[last].On == "" && strings.HasPrefix(moves[last].Do, "delete") {
 			m = move{Do: "create"}
 		}

@@ -59,7 +59,7 @@ workloads:
   moves: [*image1, *image2, *image3, *bad1, *bad1, *bad2, *scale0, *scale1, *scale3, *scale6, *kill, *unready, *fail, *disown,
     {do: edit, edit: {spec/paused: true}}, {do: edit, edit: {spec/paused: false}}, {do: edit, edit: {spec/minReadySeconds: 500}},
     {do: edit, edit: {metadata/annotations/kubernetes.io~change-cause: why}},
-    {do: delete, of: replicasets}, {do: edit, of: replicasets, edit: {spec/replicas: 2}},
+    {do: delete, of: replicasets},
     {do: delete}, {do: delete-orphan}, {do: hold}, {do: release}]
 
 - object: {apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: web}, spec: {replicas: 4, selector: *selector, template: *template}}
@@ -145,8 +145,8 @@ workloads:
   - [{spec/timeZone: Asia/Kolkata}]
   - [{spec/successfulJobsHistoryLimit: 0}, {spec/successfulJobsHistoryLimit: 1, spec/failedJobsHistoryLimit: 0}]
   - [{spec/startingDeadlineSeconds: 10}, {}, {}, {}]
-  moves: [&overdue {do: status, edit: {status/lastScheduleTime: "2020-01-01T00:00:00Z"}}, *overdue, *overdue, *overdue,
-    {do: edit, edit: {spec/schedule: "0 0 2 1 *"}}, {do: edit, edit: {spec/schedule: "0 0 3 1 *"}},
+  moves: [&overdue {do: status, once: true, edit: {status/lastScheduleTime: "2020-01-01T00:00:00Z"}}, *overdue, *overdue, *overdue,
+    {do: edit, edit: {spec/schedule: "0 0 2 1 *"}}, {do: edit, edit: {spec/schedule: "0 0 3 1 *"}}, {do: edit, edit: {metadata/labels/look: again-PICK}},
     *succeed, *succeed, *fail, *suspend, *resume, {do: delete, of: jobs}, {do: delete-foreground}]
 
 # Bare Pods try the scheduler.

@@ -1,14 +1,13 @@
 package workloads
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/robfig/cron/v3"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -24,12 +23,27 @@ import (
 
 // CronJobs creates a Job at each time of a schedule. Of the times that it has missed, it makes up only the last.
 func CronJobs(c *loop.Controller) loop.Reconciler {
-	// Without a selector a CronJob wants no orphans.
-	return cronJobs{watchFamily[*batchv1.CronJob, *batchv1.Job](c, func(*batchv1.CronJob) *metav1.LabelSelector { return nil })}.reconcile
+	owners := loop.WatchChanges(c, func(old, now *batchv1.CronJob) []loop.Key {
+		if old == nil || now == nil || old.Spec.Schedule == now.Spec.Schedule && ptr.Equal(old.Spec.TimeZone, now.Spec.TimeZone) {
+			return loop.Self(cmp.Or(now, old))
+		}
+		// A new schedule is left until its next time, so that the edit does not itself start a Job.
+		if schedule, _, err := scheduleOf(now); err == nil {
+			wakeOnTime(c, now, schedule)
+		}
+		return nil
+	})
+	return cronJobs{c, owners, loop.Watch(c, loop.Owner[*batchv1.Job]("CronJob"))}.reconcile
 }
 
 type cronJobs struct {
-	*family[*batchv1.CronJob, *batchv1.Job]
+	*loop.Controller
+	owners   loop.Informer[*batchv1.CronJob]
+	children loop.Informer[*batchv1.Job]
+}
+
+func (r cronJobs) of(cronJob *batchv1.CronJob) []*batchv1.Job {
+	return controlledBy(cronJob, r.children)
 }
 
 func (r cronJobs) reconcile(ctx context.Context, key loop.Key) (err error) {
@@ -62,24 +76,13 @@ func (r cronJobs) reconcile(ctx context.Context, key loop.Key) (err error) {
 
 // start creates the Job that is due, if there is one.
 func (r cronJobs) start(ctx context.Context, cronJob *batchv1.CronJob) error {
-	zone, err := time.LoadLocation(ptr.Deref(cronJob.Spec.TimeZone, "UTC"))
+	schedule, zone, err := scheduleOf(cronJob)
 	if err != nil {
-		r.Warn(ctx, cronJob, "UnknownTimeZone", "invalid timeZone: %v", err)
+		r.Warn(ctx, cronJob, "UnparseableSchedule", "unparseable schedule %q: %v", cronJob.Spec.Schedule, err)
 		return nil
 	}
-	text := cronJob.Spec.Schedule
-	if cronJob.Spec.TimeZone != nil && !strings.Contains(text, "TZ") {
-		text = "TZ=" + *cronJob.Spec.TimeZone + " " + text
-	}
-	schedule, err := cron.ParseStandard(text)
-	if err != nil {
-		r.Warn(ctx, cronJob, "UnparseableSchedule", "unparseable schedule %q: %v", text, err)
-		return nil
-	}
+	wakeOnTime(r.Controller, cronJob, schedule)
 	now := time.Now()
-	if next := schedule.Next(now); !next.IsZero() {
-		r.WakeAfter(loop.KeyOf(cronJob), next.Sub(now))
-	}
 	since := ptr.Deref(cronJob.Status.LastScheduleTime, cronJob.CreationTimestamp).Time
 	due := lastDue(schedule, since, now)
 	if deadline := cronJob.Spec.StartingDeadlineSeconds; due.IsZero() || deadline != nil && now.Sub(due) > objects.Seconds(*deadline) {
@@ -123,21 +126,6 @@ func (r cronJobs) run(ctx context.Context, cronJob *batchv1.CronJob, due time.Ti
 	}
 	cronJob.Status.LastScheduleTime = &metav1.Time{Time: due}
 	return nil
-}
-
-// lastDue returns the schedule's latest time after since and not after now, or zero. It looks back in widening
-// windows, so that a long absence is not walked minute by minute.
-func lastDue(schedule cron.Schedule, since, now time.Time) (due time.Time) {
-	if every, ok := schedule.(cron.ConstantDelaySchedule); ok && now.Sub(since) >= every.Delay {
-		return since.Add(now.Sub(since).Truncate(every.Delay))
-	}
-	for window := time.Minute; due.IsZero() && window < 10*365*24*time.Hour; window *= 4 {
-		from := slices.MaxFunc([]time.Time{since, now.Add(-window)}, time.Time.Compare)
-		for t := schedule.Next(from); !t.IsZero() && !t.After(now); t = schedule.Next(t) {
-			due = t
-		}
-	}
-	return due
 }
 
 // newJob names the Job after its minute, so that no crash or stale cache can start it twice.

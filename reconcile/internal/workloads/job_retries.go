@@ -54,7 +54,10 @@ func (a attempt) retries() map[int]*corev1.Pod {
 			last[index] = pod
 		}
 	}
-	maps.DeleteFunc(last, func(_ int, pod *corev1.Pod) bool { return !a.failed(pod) || a.failsIndex(pod) })
+	maps.DeleteFunc(last, func(_ int, pod *corev1.Pod) bool {
+		action, _ := a.failureRule(pod)
+		return !a.failed(pod) || a.failsIndex(pod) || action == batchv1.PodFailurePolicyActionFailJob
+	})
 	return last
 }
 

@@ -21,12 +21,16 @@ type family[Owner, Child loop.Object] struct {
 	children loop.Informer[Child]
 	orphans  func(namespace string) []Child
 	selector func(Owner) *metav1.LabelSelector
-	member   func(Owner, Child) bool // a further test of a wanted child, if it is set
+
+	// A controller's setup may replace these.
+	member func(Owner, Child) bool // a further test of a child that the selector matches
+	spent  func(Child) bool        // it is neither adopted nor released
 }
 
 // watchFamily wakes an owner when it changes, when a child of its own does, and when an orphan that it wants does.
 func watchFamily[Owner, Child loop.Object](c *loop.Controller, selector func(Owner) *metav1.LabelSelector) *family[Owner, Child] {
 	f := &family[Owner, Child]{Controller: c, selector: selector}
+	f.member, f.spent = func(Owner, Child) bool { return true }, func(child Child) bool { return objects.Deleting(child) }
 	f.owners = loop.Watch(c, loop.Self[Owner])
 	parent := loop.Owner[Child](loop.KindOf[Owner]().Kind)
 	f.children = loop.RequireFresh(c, loop.Watch(c, func(child Child) (keys []loop.Key) {
@@ -54,13 +58,15 @@ func orphaned(obj metav1.Object) bool { return metav1.GetControllerOfNoCopy(obj)
 func (f *family[Owner, Child]) wants(owner Owner) func(Child) bool {
 	selector, err := metav1.LabelSelectorAsSelector(f.selector(owner))
 	return func(child Child) bool {
-		return err == nil && selector.Matches(labels.Set(child.GetLabels())) && (f.member == nil || f.member(owner, child))
+		return err == nil && selector.Matches(labels.Set(child.GetLabels())) && f.member(owner, child)
 	}
 }
 
 // of returns the children that an owner has now.
-func (f *family[Owner, Child]) of(owner Owner) []Child {
-	return slices.DeleteFunc(f.children.OwnedBy(owner.GetUID()), func(child Child) bool {
+func (f *family[Owner, Child]) of(owner Owner) []Child { return controlledBy(owner, f.children) }
+
+func controlledBy[Child loop.Object](owner metav1.Object, children loop.Informer[Child]) []Child {
+	return slices.DeleteFunc(children.OwnedBy(owner.GetUID()), func(child Child) bool {
 		return child.GetNamespace() != owner.GetNamespace() || !metav1.IsControlledBy(child, owner)
 	})
 }
@@ -72,9 +78,9 @@ func (f *family[Owner, Child]) claim(ctx context.Context, owner Owner) ([]Child,
 		return f.of(owner), nil
 	}
 	wanted := f.wants(owner)
-	arriving := objects.Where(f.orphans(owner.GetNamespace()), func(child Child) bool { return wanted(child) && !objects.Deleting(child) })
+	arriving := objects.Where(f.orphans(owner.GetNamespace()), func(child Child) bool { return wanted(child) && !f.spent(child) })
 	children := f.of(owner)
-	leaving := objects.Where(children, func(child Child) bool { return !wanted(child) && !objects.Deleting(child) })
+	leaving := objects.Where(children, func(child Child) bool { return !wanted(child) && !f.spent(child) })
 	if len(arriving)+len(leaving) == 0 {
 		return children, nil
 	}

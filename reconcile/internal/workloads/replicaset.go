@@ -19,7 +19,14 @@ import (
 // ReplicaSets keeps each ReplicaSet at its number of Pods.
 func ReplicaSets(c *loop.Controller) loop.Reconciler {
 	selector := func(set *appsv1.ReplicaSet) *metav1.LabelSelector { return set.Spec.Selector }
-	return replicaSets{watchFamily[*appsv1.ReplicaSet, *corev1.Pod](c, selector)}.reconcile
+	return replicaSets{watchReplicas(c, selector)}.reconcile
+}
+
+// watchReplicas is for owners to whom a Pod that has finished is nothing.
+func watchReplicas[Owner loop.Object](c *loop.Controller, selector func(Owner) *metav1.LabelSelector) *family[Owner, *corev1.Pod] {
+	f := watchFamily[Owner, *corev1.Pod](c, selector)
+	f.spent = func(pod *corev1.Pod) bool { return !podstate.Active(pod) }
+	return f
 }
 
 type replicaSets struct {

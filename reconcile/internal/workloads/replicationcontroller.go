@@ -17,7 +17,7 @@ import (
 // ReplicationControllers serves the ReplicaSet's forerunner, which differs only in its Go types.
 func ReplicationControllers(c *loop.Controller) loop.Reconciler {
 	c.Component = "replication-controller"
-	f := watchFamily[*corev1.ReplicationController, *corev1.Pod](c, func(rc *corev1.ReplicationController) *metav1.LabelSelector {
+	f := watchReplicas(c, func(rc *corev1.ReplicationController) *metav1.LabelSelector {
 		return &metav1.LabelSelector{MatchLabels: rc.Spec.Selector}
 	})
 	return func(ctx context.Context, key loop.Key) error {
