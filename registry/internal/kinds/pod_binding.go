@@ -32,7 +32,7 @@ func bindPod(_ context.Context, _ Cluster, command, subject Object) (Effect, err
 	if err := checkBindable(pod, binding); err != nil {
 		return Effect{}, err
 	}
-	pod.Spec.NodeName, pod.Status.NominatedNodeName = binding.Target.Name, ""
+	pod.Spec.NodeName = binding.Target.Name
 	pod.Labels = labels.Merge(pod.Labels, binding.Labels)
 	for key, value := range binding.Annotations {
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, key, value)
