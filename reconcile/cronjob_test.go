@@ -52,3 +52,14 @@ func TestAJobMadeByHandIsNotActive(t *testing.T) {
 		t.Errorf("the Job is stamped %q", stamp)
 	}
 }
+
+func TestANewScheduleWaitsForItsNextTime(t *testing.T) {
+	c := running(t, "cronjob")
+	c.Create(`{apiVersion: batch/v1, kind: CronJob, metadata: {name: never}, spec: {schedule: 0 0 30 2 *, jobTemplate: {spec: ` + jobSpec("", "") + "}}}")
+	c.Patch("cronjobs/never/status", `status: {lastScheduleTime: "2020-01-01T00:00:00Z"}`)
+	c.AwaitSettled()
+	c.Patch("cronjobs/never", "spec: {schedule: 0 0 1 1 *}")
+	c.Expect("jobs", names, "")
+	c.Patch("cronjobs/never", `spec: {schedule: "@every 1s"}`)
+	c.Await("jobs", "{.items[0].kind}", "Job")
+}

@@ -71,3 +71,16 @@ func TestDaemonSetOnDeleteWaitsToBeAsked(t *testing.T) {
 	c.Delete("pods?fieldSelector=spec.nodeName=node-1")
 	c.Expect("pods", images, "v1 v1 v2")
 }
+
+func TestAnUpdateRemovesAPodThatWouldNotBePlacedAgain(t *testing.T) {
+	t.Parallel()
+	for _, strategy := range []string{"maxUnavailable: 1", "maxUnavailable: 0, maxSurge: 1"} {
+		t.Run(strategy, func(t *testing.T) {
+			c := withDaemonSet(t, "updateStrategy: {rollingUpdate: {"+strategy+"}}")
+			c.Patch("nodes/node-1", "spec: {taints: [{key: keep-off, effect: NoSchedule}]}")
+			c.Expect(agent, "{.status.numberMisscheduled}", "1")
+			c.Patch(agent, version("v2", ""))
+			c.Await("pods", images, "v2 v2")
+		})
+	}
+}

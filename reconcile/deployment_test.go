@@ -174,11 +174,13 @@ func TestRefusalIsReportedAndOutlived(t *testing.T) {
 func TestReplicaSetAdoptsAndReleases(t *testing.T) {
 	c := running(t, "replicaset")
 	c.Create(`{apiVersion: v1, kind: Pod, metadata: {name: stray, labels: {app: web}}, spec: {containers: [{name: main, image: v0}]}}`)
+	c.Create(clustertest.Pod("finished", "labels: {app: web}", "", ""))
+	c.Patch("pods/finished/status", "status: {phase: Failed}")
 	c.AwaitSettled()
 	c.Create(workload("ReplicaSet", "web", "replicas: 2"))
-	c.Expect("pods", images+" {.items[*].metadata.ownerReferences[*].name}", "v0 v1 web web")
+	c.Expect("pods", images+" {.items[*].metadata.ownerReferences[*].name}", "app:1 v0 v1 web web")
 	c.Patch("pods/stray", "metadata: {labels: {app: other}}")
-	c.Expect("pods", images+" {.items[*].metadata.ownerReferences[*].name}", "v0 v1 v1 web web")
+	c.Expect("pods", images+" {.items[*].metadata.ownerReferences[*].name}", "app:1 v0 v1 v1 web web")
 }
 
 func TestScaleDownTakesThePodThatIsMissedLeast(t *testing.T) {
