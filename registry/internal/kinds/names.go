@@ -108,6 +108,12 @@ func formNamed(name string) form {
 		return innerPath
 	case "projectedPath":
 		return projectedPath
+	case "portName":
+		return validation.IsValidPortName
+	case "credentialSpec":
+		return credentialSpec
+	case "windowsUser":
+		return windowsUser
 	}
 	panic("there is no format called " + name)
 }

@@ -89,6 +89,12 @@ func (p place) warn(format string, args ...any) {
 
 func (p place) warnAll(texts []string) { p.report.warnings = append(p.report.warnings, texts...) }
 
+// hush takes back the warnings so far. They are for whoever writes a spec, not for each later update.
+func (p place) hush() { p.report.warnings = nil }
+
+// faults counts the errors so far, anywhere in the object.
+func (p place) faults() int { return len(p.report.errors) }
+
 // finish returns the errors. If there are none, it passes the warnings on to the client.
 func (p place) finish(ctx context.Context) field.ErrorList {
 	if len(p.report.errors) == 0 {

@@ -1,7 +1,7 @@
 package kinds
 
 import (
-	"slices"
+	"cmp"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -49,10 +49,11 @@ func evictionKind() *Kind {
 }
 
 func preparePod(pod, old *corev1.Pod) {
-	if old != nil {
+	if dropGated(pod, old); old != nil {
 		return
 	}
-	pod.Status = corev1.PodStatus{Phase: corev1.PodPending, QOSClass: qualityOfService(&pod.Spec)}
+	adoptAppArmorAnnotations(pod)
+	pod.Status = corev1.PodStatus{Phase: corev1.PodPending, QOSClass: cmp.Or(pod.Status.QOSClass, qualityOfService(&pod.Spec))}
 	if len(pod.Spec.SchedulingGates) > 0 {
 		pod.Status.Conditions = []corev1.PodCondition{{
 			Type: corev1.PodScheduled, Status: corev1.ConditionFalse, LastTransitionTime: now(),
@@ -67,6 +68,8 @@ func preparePod(pod, old *corev1.Pod) {
 		narrow(constraint.LabelSelector, pod.Labels, constraint.MatchLabelKeys, metav1.LabelSelectorOpIn)
 	}
 }
+
+func isMirror(pod *corev1.Pod) bool { return metav1.HasAnnotation(pod.ObjectMeta, corev1.MirrorPodAnnotationKey) }
 
 // narrow writes a Pod's own values for some label keys into one of its selectors. A template cannot
 // know them: pod-template-hash, for one, differs with each rollout.
@@ -83,7 +86,7 @@ func narrow(selector *metav1.LabelSelector, labels map[string]string, keys []str
 // for nothing, then those who may use more than they asked for.
 func qualityOfService(spec *corev1.PodSpec) corev1.PodQOSClass {
 	var all []corev1.ResourceRequirements
-	if spec.Resources != nil && mentions(spec.Resources, isCPUOrMemory) {
+	if spec.Resources != nil {
 		all = append(all, *spec.Resources)
 	} else {
 		for c := range containersOf(spec) {
@@ -108,13 +111,6 @@ func qualityOfService(spec *corev1.PodSpec) corev1.PodQOSClass {
 	}
 }
 
-// preparePodStatus guards against a kubelet that knows less about the Pod than the server does.
-func preparePodStatus(pod, old *corev1.Pod) {
-	pod.OwnerReferences, pod.DeletionTimestamp = old.OwnerReferences, old.DeletionTimestamp
-	fill(&pod.Status.QOSClass, old.Status.QOSClass)
-	fill(&pod.Status.ObservedGeneration, old.Status.ObservedGeneration)
-}
-
 // revert undoes every change to a Pod, keeping only the record of this write.
 func revert(pod, old *corev1.Pod) {
 	version, owners := pod.ResourceVersion, pod.ManagedFields
@@ -126,17 +122,7 @@ func keepOnlyEphemeralContainers(pod, old *corev1.Pod) {
 	containers := pod.Spec.EphemeralContainers
 	revert(pod, old)
 	pod.Spec.EphemeralContainers = containers
-}
-
-func keepOnlyResize(pod, old *corev1.Pod) {
-	asked := slices.Collect(containersOf(&pod.Spec))
-	if !slices.Equal(containerNames(&pod.Spec), containerNames(&old.Spec)) {
-		return // validateResize refuses it.
-	}
-	revert(pod, old)
-	for i, c := range slices.Collect(containersOf(&pod.Spec)) {
-		c.Resources, c.ResizePolicy = asked[i].Resources, asked[i].ResizePolicy
-	}
+	dropGated(pod, old)
 }
 
 func podFields(pod *corev1.Pod) fields.Set {

@@ -41,12 +41,7 @@ func validateFatalProbe(at place, probe *corev1.Probe) {
 
 func validateProbe(at place, probe *corev1.Probe) {
 	validateAction(at, at.exactlyOne(&probe.ProbeHandler, "handler type"), probe.ProbeHandler)
-	notNegative(at.child("initialDelaySeconds"), &probe.InitialDelaySeconds)
-	notNegative(at.child("timeoutSeconds"), &probe.TimeoutSeconds)
-	notNegative(at.child("periodSeconds"), &probe.PeriodSeconds)
-	notNegative(at.child("successThreshold"), &probe.SuccessThreshold)
-	notNegative(at.child("failureThreshold"), &probe.FailureThreshold)
-	positive(at.child("terminationGracePeriodSeconds"), probe.TerminationGracePeriodSeconds)
+	at.check(probe)
 }
 
 func validateHook(at place, hook *corev1.LifecycleHandler, gracePeriod int64) {
@@ -66,7 +61,7 @@ func validateAction(at place, action string, handler corev1.ProbeHandler) {
 		needsSome(at.child("command"), handler.Exec.Command)
 	case "httpGet":
 		at.child("port").portOrName(handler.HTTPGet.Port)
-		oneOf(at.child("scheme"), handler.HTTPGet.Scheme, corev1.URISchemeHTTP, corev1.URISchemeHTTPS)
+		at.check(handler.HTTPGet)
 		for _, header := range handler.HTTPGet.HTTPHeaders {
 			at.child("httpHeaders").is(header.Name, validation.IsHTTPHeaderName)
 		}

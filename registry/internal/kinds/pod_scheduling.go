@@ -10,13 +10,7 @@ import (
 
 // validateScheduling checks the fields that say where a Pod may run.
 func validateScheduling(at place, spec *corev1.PodSpec) {
-	at.child("nodeName").mayBe(spec.NodeName, dnsSubdomain)
 	at.child("nodeSelector").labels(spec.NodeSelector)
-	for key := range spec.NodeSelector {
-		at.child("nodeSelector").key(key).warnOfOldLabel(key)
-	}
-	at.child("priorityClassName").mayBe(spec.PriorityClassName, dnsSubdomain)
-	nilOrOneOf(at.child("preemptionPolicy"), spec.PreemptionPolicy, corev1.PreemptLowerPriority, corev1.PreemptNever)
 	validateTolerations(at.child("tolerations"), spec.Tolerations)
 	validateSpread(at.child("topologySpreadConstraints"), spec.TopologySpreadConstraints)
 	gates := sets.New[string]()
@@ -157,14 +151,27 @@ func validatePodTerm(at place, term *corev1.PodAffinityTerm) {
 		at.child("namespace").is(namespace, dnsLabel)
 	}
 	validatePeers(at, term.LabelSelector, term.MatchLabelKeys)
+	validatePeerKeys(at.child("mismatchLabelKeys"), term.MismatchLabelKeys, term.LabelSelector)
+	for at, key := range each(at.child("matchLabelKeys"), term.MatchLabelKeys) {
+		if slices.Contains(term.MismatchLabelKeys, *key) {
+			at.invalid(*key, "is in mismatchLabelKeys too")
+		}
+	}
+}
+
+func validatePeerKeys(at place, keys []string, selector *metav1.LabelSelector) {
+	if selector == nil {
+		at.forbiddenIf(len(keys) > 0, "needs a labelSelector")
+	} else {
+		at.all(keys, labelKey)
+	}
 }
 
 // validatePeers checks the choice of the other Pods that a Pod is to be placed with or apart from.
 func validatePeers(at place, selector *metav1.LabelSelector, keys []string) {
 	at.child("labelSelector").selector(selector)
-	at.child("matchLabelKeys").all(keys, labelKey)
+	validatePeerKeys(at.child("matchLabelKeys"), keys, selector)
 	if selector == nil {
-		at.child("matchLabelKeys").forbiddenIf(len(keys) > 0, "needs a labelSelector")
 		at.child("labelSelector").warn("a null labelSelector results in matching no pod")
 		return
 	}
@@ -200,15 +207,10 @@ func podAffinityTerms(affinity *corev1.Affinity) (terms []corev1.PodAffinityTerm
 func validateSpread(at place, constraints []corev1.TopologySpreadConstraint) {
 	for i, c := range constraints {
 		at := at.index(i)
-		positive(at.child("maxSkew"), &c.MaxSkew)
-		at.child("topologyKey").needs(c.TopologyKey)
-		oneOf(at.child("whenUnsatisfiable"), c.WhenUnsatisfiable, corev1.DoNotSchedule, corev1.ScheduleAnyway)
-		positive(at.child("minDomains"), c.MinDomains)
+		at.check(&c)
 		if c.MinDomains != nil && c.WhenUnsatisfiable != corev1.DoNotSchedule {
 			at.child("minDomains").invalid(*c.MinDomains, "needs `whenUnsatisfiable` to be DoNotSchedule")
 		}
-		nilOrOneOf(at.child("nodeAffinityPolicy"), c.NodeAffinityPolicy, "Honor", "Ignore")
-		nilOrOneOf(at.child("nodeTaintsPolicy"), c.NodeTaintsPolicy, "Honor", "Ignore")
 		validatePeers(at, c.LabelSelector, c.MatchLabelKeys)
 	}
 	// Of two constraints that say the same, Kubernetes blames the earlier.

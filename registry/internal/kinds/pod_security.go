@@ -1,77 +1,75 @@
 package kinds
 
 import (
-	"math"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/component-helpers/node/util/sysctl"
 	"k8s.io/utils/ptr"
 )
-
-var sysctlName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?$`)
-})
 
 func validatePodSecurity(at place, spec *corev1.PodSpec) {
 	if spec.HostPID && ptr.Deref(spec.ShareProcessNamespace, false) {
 		at.child("securityContext", "shareProcessNamespace").invalid(true, "may not be combined with `hostPID`")
 	}
-	if !ptr.Deref(spec.HostUsers, true) {
-		at.child("hostNetwork").forbiddenIf(spec.HostNetwork, "when `hostUsers` is false")
-		at.child("HostPID").forbiddenIf(spec.HostPID, "when `hostUsers` is false") // Kubernetes spells these two with a capital.
-		at.child("HostIPC").forbiddenIf(spec.HostIPC, "when `hostUsers` is false")
+	validateUserNamespace(at, spec)
+	validateOS(at, spec)
+	validateHostProcess(at, spec)
+	validateSysctls(at.child("securityContext", "sysctls"), spec)
+	validateSeccomp(at.child("securityContext", "seccompProfile"), spec.SecurityContext.SeccompProfile)
+	validateAppArmor(at.child("securityContext", "appArmorProfile"), spec.SecurityContext.AppArmorProfile)
+}
+
+// validateUserNamespace keeps a Pod whose root is not the node's away from what only the node's root may use.
+func validateUserNamespace(at place, spec *corev1.PodSpec) {
+	const why = "when `hostUsers` is false"
+	own := !ptr.Deref(spec.HostUsers, true)
+	if own {
+		at.child("hostNetwork").forbiddenIf(spec.HostNetwork, why)
+		at.child("HostPID").forbiddenIf(spec.HostPID, why) // Kubernetes spells these two with a capital.
+		at.child("HostIPC").forbiddenIf(spec.HostIPC, why)
 	}
 	for at, c := range eachContainer(at, spec) {
-		if mount := orEmpty(c.SecurityContext).ProcMount; mount != nil && *mount == corev1.UnmaskedProcMount && ptr.Deref(spec.HostUsers, true) {
-			at.child("securityContext", "procMount").invalid(*mount, "needs `hostUsers` to be false")
+		if own {
+			at.child("volumeDevices").forbiddenIf(len(c.VolumeDevices) > 0, why)
+		} else if context := c.SecurityContext; context != nil && ptr.Deref(context.ProcMount, "") == corev1.UnmaskedProcMount {
+			at.child("securityContext", "procMount").invalid(corev1.UnmaskedProcMount, "needs `hostUsers` to be false")
 		}
-	}
-	if spec.OS != nil && spec.OS.Name == corev1.Windows {
-		forbidLinuxSettings(at, spec)
-	}
-	at, context := at.child("securityContext"), spec.SecurityContext
-	at.child("runAsUser").unixID(context.RunAsUser)
-	at.child("runAsGroup").unixID(context.RunAsGroup)
-	at.child("fsGroup").unixID(context.FSGroup)
-	for at, group := range each(at.child("supplementalGroups"), context.SupplementalGroups) {
-		at.unixID(group)
-	}
-	nilOrOneOf(at.child("fsGroupChangePolicy"), context.FSGroupChangePolicy, corev1.FSGroupChangeAlways, corev1.FSGroupChangeOnRootMismatch)
-	nilOrOneOf(at.child("supplementalGroupsPolicy"), context.SupplementalGroupsPolicy, "Merge", "Strict")
-	validateProfiles(at, context.SeccompProfile, context.AppArmorProfile)
-	names := sets.New[string]()
-	for at, sysctl := range each(at.child("sysctls"), context.Sysctls) {
-		at.child("name").needs(sysctl.Name)
-		if sysctl.Name != "" && !sysctlName().MatchString(sysctl.Name) {
-			at.child("name").invalid(sysctl.Name, "must be the name of a kernel parameter, such as net.core.somaxconn")
-		}
-		unique(at.child("name"), sysctl.Name, names)
 	}
 }
 
-func forbidLinuxSettings(at place, spec *corev1.PodSpec) {
-	const why = "cannot be set for a windows pod"
-	at.child("hostPID").forbiddenIf(spec.HostPID, why)
-	at.child("hostIPC").forbiddenIf(spec.HostIPC, why)
-	forbid := func(at place, context any) {
-		for _, name := range chosen(context) {
-			at.child("securityContext", name).forbiddenIf(name != "windowsOptions" && name != "runAsNonRoot", why)
+var sysctlName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?$`)
+})
+
+// validateSysctls lets a Pod set the parameters of its own kernel namespaces, and not of those that it shares with the node.
+func validateSysctls(at place, spec *corev1.PodSpec) {
+	names := sets.New[string]()
+	for at, setting := range each(at, spec.SecurityContext.Sysctls) {
+		at, name := at.child("name"), setting.Name
+		switch {
+		case name == "":
+			at.required("")
+		case len(name) > 253 || !sysctlName().MatchString(name):
+			at.invalid(name, "must be the name of a kernel parameter, such as net.core.somaxconn")
+		default:
+			unique(at, name, names)
 		}
-	}
-	forbid(at, spec.SecurityContext)
-	for at, c := range eachContainer(at, spec) {
-		forbid(at, orEmpty(c.SecurityContext))
+		if namespace, _, _ := sysctl.GetNamespace(name); namespace == sysctl.NetNamespace && spec.HostNetwork {
+			at.invalid(name, "may not be combined with `hostNetwork`")
+		} else if namespace == sysctl.IPCNamespace && spec.HostIPC {
+			at.invalid(name, "may not be combined with `hostIPC`")
+		}
 	}
 }
 
 func validateContainerSecurity(at place, context *corev1.SecurityContext) {
-	at.child("runAsUser").unixID(context.RunAsUser)
-	at.child("runAsGroup").unixID(context.RunAsGroup)
-	nilOrOneOf(at.child("procMount"), context.ProcMount, corev1.DefaultProcMount, corev1.UnmaskedProcMount)
-	validateProfiles(at, context.SeccompProfile, context.AppArmorProfile)
+	validateSeccomp(at.child("seccompProfile"), context.SeccompProfile)
+	validateAppArmor(at.child("appArmorProfile"), context.AppArmorProfile)
 	if ptr.Deref(context.AllowPrivilegeEscalation, true) {
 		return
 	}
@@ -87,22 +85,50 @@ func isPrivileged(context *corev1.SecurityContext) bool {
 	return context != nil && ptr.Deref(context.Privileged, false)
 }
 
-func (p place) unixID(id *int64) { between(p, id, 0, math.MaxInt32) }
+const (
+	needsLocalhost = "can only be set when `type` is Localhost"
+	localhostNeeds = "must be set when `type` is Localhost"
+)
 
-func validateProfiles(at place, seccomp *corev1.SeccompProfile, appArmor *corev1.AppArmorProfile) {
-	if seccomp != nil {
-		validateProfile(at.child("seccompProfile"), string(seccomp.Type), seccomp.LocalhostProfile)
+func validateSeccomp(at place, p *corev1.SeccompProfile) {
+	if p == nil {
+		return
 	}
-	if appArmor != nil {
-		validateProfile(at.child("appArmorProfile"), string(appArmor.Type), appArmor.LocalhostProfile)
+	at.check(p)
+	switch at, local := at.child("localhostProfile"), p.Type == corev1.SeccompProfileTypeLocalhost; {
+	case local && p.LocalhostProfile == nil:
+		at.required(localhostNeeds)
+	case local:
+		at.is(*p.LocalhostProfile, innerPath) // It names a file in the kubelet's folder of profiles.
+	case p.LocalhostProfile != nil:
+		at.invalid(*p.LocalhostProfile, needsLocalhost)
 	}
 }
 
-func validateProfile(at place, sort string, file *string) {
-	needsOneOf(at.child("type"), sort, "Localhost", "RuntimeDefault", "Unconfined")
-	if sort == "Localhost" && file == nil {
-		at.child("localhostProfile").required("must be set when `type` is Localhost")
-	} else if sort != "Localhost" && file != nil {
-		at.child("localhostProfile").invalid(*file, "can only be set when `type` is Localhost")
+func validateAppArmor(at place, p *corev1.AppArmorProfile) {
+	if p == nil {
+		return
 	}
+	at.check(p)
+	at, name := at.child("localhostProfile"), ptr.Deref(p.LocalhostProfile, "")
+	switch p.Type {
+	case corev1.AppArmorProfileTypeLocalhost:
+		if name == "" {
+			at.required(localhostNeeds)
+		}
+		if at.is(name, unpadded); len(name) > 4095 {
+			at.tooLong(4095)
+		}
+	case corev1.AppArmorProfileTypeRuntimeDefault, corev1.AppArmorProfileTypeUnconfined:
+		if p.LocalhostProfile != nil {
+			at.invalid(name, needsLocalhost)
+		}
+	}
+}
+
+func unpadded(s string) []string {
+	if s != strings.TrimSpace(s) {
+		return []string{"must not have leading or trailing whitespace"}
+	}
+	return nil
 }

@@ -12,6 +12,8 @@ import (
 // validatePodUpdate refuses nearly everything. A Pod is replaced, not changed, which is what workloads are for.
 // It copies each change that is allowed onto the old spec, and then expects to find no difference.
 func validatePodUpdate(at place, pod, old *corev1.Pod) {
+	at.hush()
+	validateAnnotationUpdate(at.child("metadata", "annotations"), pod.Annotations, old.Annotations)
 	at, spec := at.child("spec"), &pod.Spec
 	if same(spec, &old.Spec) {
 		return
@@ -29,7 +31,10 @@ func validatePodUpdate(at place, pod, old *corev1.Pod) {
 	for i, c := range slices.Collect(containersOf(allowed)) {
 		c.Image = containers[i].Image
 	}
-	validateShorterDeadline(at.child("activeDeadlineSeconds"), spec.ActiveDeadlineSeconds, allowed.ActiveDeadlineSeconds)
+	if deadline, was := spec.ActiveDeadlineSeconds, allowed.ActiveDeadlineSeconds; was != nil && (deadline == nil || *deadline > *was) {
+		at.child("activeDeadlineSeconds").invalid(deadline, "may only be shortened")
+		return
+	}
 	validateMoreTolerations(at.child("tolerations"), spec.Tolerations, allowed.Tolerations)
 	for at, gate := range each(at.child("schedulingGates"), spec.SchedulingGates) {
 		at.child("name").forbiddenIf(!slices.Contains(allowed.SchedulingGates, *gate), "gates may be removed, but not added")
@@ -42,12 +47,6 @@ func validatePodUpdate(at place, pod, old *corev1.Pod) {
 		at.forbidden("pod updates may not change fields other than `spec.containers[*].image`,`spec.initContainers[*].image`," +
 			"`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations)," +
 			"`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)\n" + diff.Diff(allowed, spec))
-	}
-}
-
-func validateShorterDeadline(at place, deadline, old *int64) {
-	if old != nil && (deadline == nil || *deadline > *old) {
-		at.invalid(deadline, "may only be shortened")
 	}
 }
 
@@ -103,65 +102,17 @@ func startsWith[T any](list, prefix []T) bool {
 }
 
 func validateEphemeralUpdate(at place, pod, old *corev1.Pod) {
+	if isMirror(old) {
+		at.child("").forbidden("a static Pod cannot have ephemeral containers")
+		return
+	}
 	validatePod(at, pod)
+	at.hush()
 	byName := map[string]corev1.EphemeralContainer{}
 	for _, c := range pod.Spec.EphemeralContainers {
 		byName[c.Name] = c
 	}
 	for _, c := range old.Spec.EphemeralContainers {
 		at.child("spec", "ephemeralContainers").forbiddenIf(!same(byName[c.Name], c), "the container "+c.Name+" may not be changed or removed")
-	}
-}
-
-func validateResize(at place, pod, old *corev1.Pod) {
-	validatePod(at, pod)
-	at = at.child("spec")
-	if !slices.Equal(containerNames(&pod.Spec), containerNames(&old.Spec)) {
-		at.child("containers").forbidden("containers may not be added, removed, renamed or reordered on resize")
-		return
-	}
-	if class := qualityOfService(&pod.Spec); class != qualityOfService(&old.Spec) {
-		at.invalid(class, "Pod QOS Class may not change as a result of resizing")
-	}
-	before := map[string]corev1.ResourceRequirements{}
-	for c := range containersOf(&old.Spec) {
-		before[c.Name] = c.Resources
-	}
-	for container, c := range eachContainer(at, &pod.Spec) {
-		validateResizedList(at, container.child("resources", "requests"), c.Resources.Requests, before[c.Name].Requests)
-		validateResizedList(at, container.child("resources", "limits"), c.Resources.Limits, before[c.Name].Limits)
-	}
-}
-
-func validateResizedList(spec, at place, list, old corev1.ResourceList) {
-	at.forbiddenIf(!sets.KeySet(list).IsSuperset(sets.KeySet(old)), "cannot be removed")
-	for name, quantity := range list {
-		spec.forbiddenIf(!isCPUOrMemory(name) && !quantity.Equal(old[name]), "only cpu and memory resources are mutable")
-	}
-}
-
-func validatePodStatus(at place, pod, old *corev1.Pod) {
-	at, status := at.child("status"), &pod.Status
-	at.child("qosClass").immutable(status.QOSClass, old.Status.QOSClass)
-	at.child("nominatedNodeName").mayBe(status.NominatedNodeName, dnsSubdomain)
-	notNegative(at.child("observedGeneration"), &status.ObservedGeneration)
-	for at, condition := range each(at.child("conditions"), status.Conditions) {
-		at.child("type").is(string(condition.Type), labelKey)
-	}
-	for at, ip := range each(at.child("podIPs"), status.PodIPs) {
-		at.ip(ip.IP)
-	}
-	if len(status.HostIPs) > 0 && status.HostIPs[0].IP != status.HostIP {
-		at.child("hostIPs").index(0).child("ip").invalid(status.HostIPs[0].IP, "must be equal to `hostIP`")
-	}
-	final := sets.New[string]()
-	for _, s := range old.Status.ContainerStatuses {
-		ended, policy := s.State.Terminated, pod.Spec.RestartPolicy
-		if ended != nil && (policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure && ended.ExitCode == 0) {
-			final.Insert(s.Name)
-		}
-	}
-	for at, s := range each(at.child("containerStatuses"), status.ContainerStatuses) {
-		at.child("state").forbiddenIf(final.Has(s.Name) && s.State.Terminated == nil, "the restart policy does not let it run again")
 	}
 }

@@ -82,26 +82,6 @@ func validateResourceList(at place, list corev1.ResourceList) {
 	}
 }
 
-func validateRequirements(at place, r *corev1.ResourceRequirements) {
-	validateResourceList(at.child("limits"), r.Limits)
-	validateResourceList(at.child("requests"), r.Requests)
-	for name, request := range r.Requests {
-		limit, limited := r.Limits[name]
-		exclusive := isExtended(name) || isHugePages(name)
-		switch {
-		case exclusive && !limited:
-			at.child("limits").required(string(name) + " cannot be overcommitted, so it needs a limit")
-		case exclusive && !request.Equal(limit):
-			at.child("requests").invalidf(request.String(), "must be equal to %s limit of %s", name, limit.String())
-		case limited && request.Cmp(limit) > 0:
-			at.child("requests").invalidf(request.String(), "must be less than or equal to %s limit of %s", name, limit.String())
-		}
-	}
-	if mentions(r, isHugePages) && !mentions(r, isCPUOrMemory) {
-		at.forbidden("huge pages need cpu or memory beside them")
-	}
-}
-
 func isCPUOrMemory(name corev1.ResourceName) bool {
 	return name == corev1.ResourceCPU || name == corev1.ResourceMemory
 }

@@ -254,3 +254,103 @@ status:
   - {name: web, ready: true, state: {running: {}}, user: {linux: {uid: 1, gid: 1}}, allocatedResourcesStatus: [{name: "claim:gpu/first", resources: [{resourceID: a, health: Healthy}]}]}
 ---
 object: {apiVersion: v1, kind: Binding, metadata: {name: missing}, target: {kind: Node, name: worker}}
+---
+object:
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: windows}
+  spec:
+    os: {name: windows}
+    hostNetwork: true
+    securityContext: {runAsNonRoot: true, windowsOptions: {hostProcess: true, runAsUserName: ada, gmsaCredentialSpec: a}}
+    initContainers: [{name: setup, image: "busybox:1", ports: [{containerPort: 80}]}]
+    containers: [{name: web, image: "nginx:1.27", ports: [{containerPort: 80}], securityContext: {windowsOptions: {hostProcess: true}}}]
+edits:
+  create:
+  - {spec/securityContext/windowsOptions/runAsUserName: 'a\b\c'}
+  - {spec/securityContext/windowsOptions/runAsUserName: 'a:b\c'}
+  - {spec/securityContext/windowsOptions/runAsUserName: 'example.com\. .'}
+  - {spec/securityContext/windowsOptions/runAsUserName: 'a-domain-that-is-long.example.com\ada'}
+  - {spec/securityContext/windowsOptions/runAsUserName: '.shop\'}
+  - {spec/securityContext/windowsOptions/hostProcess: null}
+---
+object:
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    name: profiles
+    annotations:
+      seccomp.security.alpha.kubernetes.io/pod: localhost/a
+      container.seccomp.security.alpha.kubernetes.io/web: docker/default
+      container.apparmor.security.beta.kubernetes.io/web: localhost/a
+      container.apparmor.security.beta.kubernetes.io/setup: unconfined
+  spec:
+    restartPolicy: Never
+    hostIPC: true
+    imagePullSecrets: [{name: a}, {name: b}]
+    securityContext: {seccompProfile: {type: Localhost, localhostProfile: a}, appArmorProfile: {type: Unconfined}, sysctls: [{name: net/ipv4/ip_forward, value: "1"}]}
+    initContainers: [{name: setup, image: "busybox:1"}]
+    containers:
+    - name: web
+      image: "nginx:1.27"
+      ports: [{containerPort: 80, hostPort: 80, hostIP: 192.0.2.1}, {containerPort: 80, hostPort: 81}]
+      resources: {limits: {cpu: 1, memory: 1Gi, hugepages-2Mi: 4Mi, example.com/gpu: 1}}
+      securityContext: {seccompProfile: {type: RuntimeDefault}, appArmorProfile: {type: Localhost, localhostProfile: a}}
+      volumeMounts: [{name: files, mountPath: /a}]
+    volumes:
+    - {name: files, configMap: {name: a, items: [{key: a, path: a/b}, {key: b, path: c}]}}
+    - {name: all, projected: {sources: [{secret: {name: a, items: [{key: a, path: a/b}]}}, {downwardAPI: {items: [{path: c, fieldRef: {fieldPath: metadata.name}}]}}]}}
+status:
+  phase: Running
+  qosClass: Burstable
+  initContainerStatuses: [{name: setup, state: {terminated: {exitCode: 0}}}]
+  containerStatuses: [{name: web, state: {terminated: {exitCode: 1}}}]
+edits:
+  create:
+  - {spec/volumes/0/configMap/items/1/path: a}
+  - {spec/volumes/1/projected/sources/1/downwardAPI/items/0/path: a/b/c}
+  - {spec/volumes/1/projected/sources/1/downwardAPI/items/0/path: a/b}
+  - {spec/volumes/0: {name: files, image: {reference: a}}}
+  - {spec/securityContext/sysctls/0/name: kernel.shmmax}
+  - {spec/containers/0/ports/1/hostPort: 80}
+  - {spec/resources: {limits: {cpu: 2, hugepages-2Mi: 2Mi}}}
+  - {spec/resources: {requests: {memory: 2Gi}}}
+  - {spec/volumes: [{name: files, persistentVolumeClaim: {claimName: profiles-b}}, {name: b, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1}}}}}}]}
+  ephemeralcontainers:
+  - {spec/ephemeralContainers: [{name: debug, image: busybox, volumeMounts: [{name: files, mountPath: /a, subPath: a}]}]}
+  - {spec/ephemeralContainers: [{name: debug, image: busybox, securityContext: {runAsUser: 1}, env: [{name: A, value: b}]}]}
+  resize:
+  - {spec/containers/0/resources/limits/memory: 2Gi}
+  - {spec/initContainers/0/resources: {requests: {cpu: 1}}}
+  status:
+  - {status/podIPs: [{ip: 10.1.0.1}, {ip: "2001:db8::1"}]}
+  - {status/podIPs: [{ip: 10.1.0.1}, {ip: 10.1.0.2}]}
+  - {status/hostIP: 10.1.0.1, status/hostIPs: [{ip: 10.1.0.1}, {ip: 10.1.0.2}]}
+---
+object:
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: resized, labels: {app: web, tier: front}}
+  spec:
+    nodeName: worker
+    initContainers: [{name: sidecar, image: "envoy:1", restartPolicy: Always, resources: {limits: {cpu: 1}}}]
+    containers: [{name: web, image: "nginx:1.27", resources: {requests: {cpu: 1, memory: 1Gi}, limits: {memory: 2Gi}}}, {name: log, image: "log:1"}]
+    affinity:
+      podAffinity:
+        requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {}, namespaceSelector: {}, matchLabelKeys: [app], mismatchLabelKeys: [tier]}]
+status:
+  phase: Running
+  qosClass: Burstable
+  initContainerStatuses: [{name: sidecar, state: {terminated: {exitCode: 0}}}]
+  containerStatuses: [{name: web, state: {running: {}}, resources: {requests: {cpu: 1}}}]
+edits:
+  resize:
+  - {spec/containers/0/resources/limits/memory: 1Gi}
+  - {spec/initContainers/0/resources/limits/cpu: 2}
+  - {spec/initContainers/0/resources: {}}
+---
+object:
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: mirror, annotations: {kubernetes.io/config.mirror: a}}
+  spec: {nodeName: worker, containers: [{name: web, image: "nginx:1.27"}]}

@@ -205,3 +205,75 @@ edits:
   - {spec/maxUnavailable: 1}
   - {spec/minAvailable: 150%}
   - {spec/minAvailable: "1"}
+---
+object:
+  apiVersion: batch/v1
+  kind: Job
+  metadata: {name: finished}
+  spec:
+    completionMode: Indexed
+    completions: 4
+    backoffLimitPerIndex: 1
+    managedBy: example.com/queue
+    template: {metadata: {labels: {app: a}}, spec: {restartPolicy: Never, containers: [{name: work, image: busybox}]}}
+status:
+  startTime: "2020-01-01T00:00:00Z"
+  completionTime: "2020-01-01T00:01:00Z"
+  succeeded: 2
+  failed: 1
+  completedIndexes: "0,2"
+  failedIndexes: "1"
+  conditions: [{type: SuccessCriteriaMet, status: "True"}, {type: Complete, status: "True"}]
+edits:
+  create:
+  - {spec/completions: 100001}
+  - {spec/completions: 100001, spec/maxFailedIndexes: 10001, spec/parallelism: 10001}
+  update:
+  - {spec/completions: 2, spec/parallelism: 2}
+  status:
+  - {status/conditions/0/type: FailureTarget, status/conditions/1/type: Failed, status/completionTime: null}
+  - {status/conditions/2: {type: FailureTarget, status: "True"}}
+---
+object:
+  apiVersion: batch/v1
+  kind: Job
+  metadata: {name: failing}
+  spec:
+    manualSelector: true
+    selector: {matchLabels: {app: a}}
+    template: {metadata: {labels: {app: a}}, spec: {restartPolicy: OnFailure, containers: [{name: work, image: busybox}]}}
+status:
+  startTime: "2020-01-01T00:00:00Z"
+  active: 1
+  ready: 1
+  succeeded: 1
+  uncountedTerminatedPods: {succeeded: [a], failed: [b]}
+  conditions: [{type: FailureTarget, status: "True"}]
+edits:
+  status:
+  - {status/conditions/1: {type: Failed, status: "True"}}
+  - {status/conditions/1: {type: SuccessCriteriaMet, status: "True"}}
+---
+object:
+  apiVersion: autoscaling/v1
+  kind: HorizontalPodAutoscaler
+  metadata:
+    name: annotated
+    annotations:
+      autoscaling.alpha.kubernetes.io/behavior: '{"scaleUp":{"selectPolicy":"Min","policies":[{"type":"Pods","value":1,"periodSeconds":5}]}}'
+      autoscaling.alpha.kubernetes.io/metrics: >-
+        [{"type":"Pods","pods":{"metricName":"a","targetAverageValue":"1"}},
+        {"type":"Object","object":{"target":{"kind":"Service","name":"a"},"metricName":"a","targetValue":"1"}},
+        {"type":"External","external":{"metricName":"a","targetAverageValue":"1"}},
+        {"type":"Resource","resource":{"name":"memory","targetAverageUtilization":5}},
+        {"type":"ContainerResource","containerResource":{"name":"cpu","container":"a","targetAverageValue":"1"}}]
+  spec: {scaleTargetRef: {apiVersion: v1, kind: ReplicationController, name: web}, maxReplicas: 5}
+edits:
+  status:
+  - metadata/annotations/autoscaling.alpha.kubernetes.io~conditions: '[{"type":"AbleToScale","status":"True"}]'
+    metadata/annotations/autoscaling.alpha.kubernetes.io~current-metrics: >-
+      [{"type":"Pods","pods":{"metricName":"a","currentAverageValue":"1"}},
+      {"type":"Object","object":{"target":{"kind":"Service","name":"a"},"metricName":"a","currentValue":"1"}},
+      {"type":"External","external":{"metricName":"a","currentValue":"1"}},
+      {"type":"Resource","resource":{"name":"cpu","currentAverageUtilization":5,"currentAverageValue":"1"}},
+      {"type":"ContainerResource","containerResource":{"name":"cpu","container":"a","currentAverageValue":"1"}}]
