@@ -9,6 +9,7 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 type autoscaler = autoscalingv2.HorizontalPodAutoscaler
@@ -19,7 +20,7 @@ func autoscalerKind() *Kind {
 		versions: autoscalerVersions(),
 		Default:  defaultAutoscaler,
 		Validate: validateAutoscaler,
-		Status:   &Part[*autoscaler]{},
+		Status:   &Part[*autoscaler]{Validate: func(at place, a, _ *autoscaler) { at.child("status").check(&a.Status) }},
 		Columns:  autoscalerColumns, Cells: autoscalerCells,
 	}.Kind()
 }
@@ -54,26 +55,28 @@ func defaultScalingRules(field **autoscalingv2.HPAScalingRules, policies ...auto
 
 func validateAutoscaler(at place, a *autoscaler) {
 	at, spec := at.child("spec"), &a.Spec
-	atLeast(at.child("minReplicas"), spec.MinReplicas, 1)
-	if spec.MaxReplicas < max(*spec.MinReplicas, 1) {
-		at.child("maxReplicas").invalid(spec.MaxReplicas, "must be greater than 0, and no less than `minReplicas`")
+	at.check(spec)
+	if spec.MaxReplicas < *spec.MinReplicas {
+		at.child("maxReplicas").invalid(spec.MaxReplicas, "must be no less than `minReplicas`")
 	}
+	// With no Pods there is nothing to measure, but for what is measured elsewhere.
+	at.child("metrics").forbiddenIf(*spec.MinReplicas == 0 && !slices.ContainsFunc(spec.Metrics, func(m autoscalingv2.MetricSpec) bool {
+		return m.Type == autoscalingv2.ObjectMetricSourceType || m.Type == autoscalingv2.ExternalMetricSourceType
+	}), "scaling to zero needs an Object or External metric")
 	validateReference(at.child("scaleTargetRef"), spec.ScaleTargetRef)
-	if ref := spec.ScaleTargetRef; !strings.Contains(ref.APIVersion, "/") && ref.Kind != "ReplicationController" {
+	if ref := spec.ScaleTargetRef; strings.IndexByte(ref.APIVersion, '/') <= 0 && ref.Kind != "ReplicationController" {
 		at.child("scaleTargetRef", "apiVersion").invalid(ref.APIVersion, "apiVersion must specify API group")
 	}
 	for at, metric := range each(at.child("metrics"), spec.Metrics) {
 		validateMetric(at, metric)
 	}
-	if spec.Behavior != nil {
-		validateScalingRules(at.child("behavior", "scaleUp"), spec.Behavior.ScaleUp)
-		validateScalingRules(at.child("behavior", "scaleDown"), spec.Behavior.ScaleDown)
-	}
 }
 
 func validateReference(at place, ref autoscalingv2.CrossVersionObjectReference) {
-	at.child("kind").needs(ref.Kind, pathSegment)
-	at.child("name").needs(ref.Name, pathSegment)
+	at.check(&ref)
+	if _, err := schema.ParseGroupVersion(ref.APIVersion); err != nil {
+		at.child("apiVersion").invalid(ref.APIVersion, err.Error())
+	}
 }
 
 // metricFields names the field that holds each type of metric.
@@ -97,6 +100,8 @@ func validateMetric(at place, m *autoscalingv2.MetricSpec) {
 		validateNamedMetric(at.child("object"), m.Object.Metric, m.Object.Target, m.Object.Target.Value)
 	case m.External != nil:
 		validateNamedMetric(at.child("external"), m.External.Metric, m.External.Target, m.External.Target.Value)
+		at.child("external", "target", "value").forbiddenIf(m.External.Target.Value != nil && m.External.Target.AverageValue != nil,
+			"may not be set beside averageValue")
 	case m.Pods != nil:
 		validateNamedMetric(at.child("pods"), m.Pods.Metric, m.Pods.Target, nil)
 	case m.Resource != nil:
@@ -104,7 +109,7 @@ func validateMetric(at place, m *autoscalingv2.MetricSpec) {
 	case m.ContainerResource != nil:
 		at.child("containerResource", "container").needs(m.ContainerResource.Container, dnsLabel)
 		if name := m.ContainerResource.Name; name != "" {
-			at.child("containerResource", "name").resourceName(name, containerResources)
+			at.child("containerResource", "name").containerResourceName(name)
 		}
 		validateResourceMetric(at.child("containerResource"), m.ContainerResource.Name, m.ContainerResource.Target)
 	}
@@ -137,17 +142,6 @@ func validateMetricTarget(at place, target autoscalingv2.MetricTarget) {
 		if value != nil && value.Sign() <= 0 {
 			at.child(name).invalid(value.String(), "must be positive")
 		}
-	}
-}
-
-func validateScalingRules(at place, rules *autoscalingv2.HPAScalingRules) {
-	between(at.child("stabilizationWindowSeconds"), rules.StabilizationWindowSeconds, 0, 3600)
-	nilOrOneOf(at.child("selectPolicy"), rules.SelectPolicy, "Disabled", "Max", "Min")
-	needsSome(at.child("policies"), rules.Policies)
-	for at, policy := range each(at.child("policies"), rules.Policies) {
-		oneOf(at.child("type"), policy.Type, autoscalingv2.PercentScalingPolicy, autoscalingv2.PodsScalingPolicy)
-		positive(at.child("value"), &policy.Value)
-		between(at.child("periodSeconds"), &policy.PeriodSeconds, 1, 1800)
 	}
 }
 

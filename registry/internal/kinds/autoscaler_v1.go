@@ -39,7 +39,8 @@ func autoscalerV1Kind() *Kind {
 		},
 		Validate: func(at place, a *autoscalerV1) { validateAutoscaler(at, autoscalerFromV1(a)) },
 		Status: &Part[*autoscalerV1]{
-			Prepare: func(a, old *autoscalerV1) { copyAnnotations(a, old, metricsAnnotation, behaviorAnnotation) },
+			Prepare:  func(a, old *autoscalerV1) { copyAnnotations(a, old, metricsAnnotation, behaviorAnnotation) },
+			Validate: func(at place, a, _ *autoscalerV1) { at.child("status").check(&autoscalerFromV1(a).Status) },
 		},
 		Columns: autoscalerColumns,
 		Cells:   func(a *autoscalerV1) []any { return autoscalerCells(autoscalerFromV1(a)) },
@@ -74,13 +75,12 @@ func autoscalerToV1(a *autoscaler) *autoscalerV1 {
 			CurrentReplicas: a.Status.CurrentReplicas, DesiredReplicas: a.Status.DesiredReplicas,
 		},
 	}
-	others := a.Spec.Metrics
-	if i := slices.IndexFunc(others, isCPUPercentage); i >= 0 {
-		v1.Spec.TargetCPUUtilizationPercentage = others[i].Resource.Target.AverageUtilization
-		others = slices.Concat(others[:i], others[i+1:])
+	if i := slices.IndexFunc(a.Spec.Metrics, isCPUPercentage); i >= 0 {
+		v1.Spec.TargetCPUUtilizationPercentage = a.Spec.Metrics[i].Resource.Target.AverageUtilization
 	}
+	others := slices.DeleteFunc(slices.Clone(a.Spec.Metrics), isCPUPercentage)
 	for _, m := range a.Status.CurrentMetrics {
-		if m.Resource != nil && m.Resource.Name == corev1.ResourceCPU {
+		if m.Type == autoscalingv2.ResourceMetricSourceType && orEmpty(m.Resource).Name == corev1.ResourceCPU && m.Resource.Current.AverageUtilization != nil {
 			v1.Status.CurrentCPUUtilizationPercentage = m.Resource.Current.AverageUtilization
 		}
 	}
@@ -90,9 +90,9 @@ func autoscalerToV1(a *autoscaler) *autoscalerV1 {
 			metav1.SetMetaDataAnnotation(&v1.ObjectMeta, key, string(data))
 		}
 	}
-	pack(metricsAnnotation, others, len(others) > 0)
-	pack(behaviorAnnotation, a.Spec.Behavior, a.Spec.Behavior != nil)
-	pack(currentMetricsAnnotation, a.Status.CurrentMetrics, len(a.Status.CurrentMetrics) > 0)
+	pack(metricsAnnotation, mapped(others, metricToV1), len(others) > 0)
+	pack(behaviorAnnotation, behaviorToV1(orEmpty(a.Spec.Behavior)), a.Spec.Behavior != nil)
+	pack(currentMetricsAnnotation, mapped(a.Status.CurrentMetrics, measurementToV1), len(a.Status.CurrentMetrics) > 0)
 	pack(conditionsAnnotation, a.Status.Conditions, len(a.Status.Conditions) > 0)
 	return v1
 }
@@ -114,14 +114,16 @@ func autoscalerFromV1(v1 *autoscalerV1) *autoscaler {
 		},
 	}
 	a.Annotations = maps.Clone(v1.Annotations)
-	unpack(a, metricsAnnotation, &a.Spec.Metrics)
-	unpack(a, behaviorAnnotation, &a.Spec.Behavior)
-	unpack(a, currentMetricsAnnotation, &a.Status.CurrentMetrics)
-	unpack(a, conditionsAnnotation, &a.Status.Conditions)
+	a.Spec.Metrics = mapped(unpack[[]autoscalingv1.MetricSpec](a, metricsAnnotation), metricFromV1)
+	a.Status.CurrentMetrics = mapped(unpack[[]autoscalingv1.MetricStatus](a, currentMetricsAnnotation), measurementFromV1)
+	a.Status.Conditions = unpack[[]autoscalingv2.HorizontalPodAutoscalerCondition](a, conditionsAnnotation)
+	if behavior := unpack[autoscalingv2.HorizontalPodAutoscalerBehavior](a, behaviorAnnotation); behavior.ScaleUp != nil || behavior.ScaleDown != nil {
+		a.Spec.Behavior = &behavior
+	}
 	if percent := v1.Spec.TargetCPUUtilizationPercentage; percent != nil {
 		a.Spec.Metrics = append(a.Spec.Metrics, cpuMetric(*percent))
 	}
-	if percent := v1.Status.CurrentCPUUtilizationPercentage; percent != nil && a.Status.CurrentMetrics == nil {
+	if percent := v1.Status.CurrentCPUUtilizationPercentage; percent != nil && len(a.Status.CurrentMetrics) == 0 {
 		a.Status.CurrentMetrics = []autoscalingv2.MetricStatus{{
 			Type:     autoscalingv2.ResourceMetricSourceType,
 			Resource: &autoscalingv2.ResourceMetricStatus{Name: corev1.ResourceCPU, Current: autoscalingv2.MetricValueStatus{AverageUtilization: percent}},
@@ -131,11 +133,12 @@ func autoscalerFromV1(v1 *autoscalerV1) *autoscaler {
 	return a
 }
 
-// unpack moves an annotation into the field that it stands for. As in Kubernetes, one that cannot be read is dropped.
-func unpack[T any](a *autoscaler, key string, field *T) {
-	var value T
-	if json.Unmarshal([]byte(a.Annotations[key]), &value) == nil {
-		*field = value
+// unpack takes an annotation off, and returns what it stands for. As in Kubernetes, one that cannot be read is dropped.
+func unpack[T any](a *autoscaler, key string) T {
+	var value, nothing T
+	defer delete(a.Annotations, key)
+	if json.Unmarshal([]byte(a.Annotations[key]), &value) != nil {
+		return nothing
 	}
-	delete(a.Annotations, key)
+	return value
 }

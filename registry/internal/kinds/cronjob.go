@@ -12,13 +12,8 @@ import (
 func cronJobKind() *Kind {
 	return Definition[*batchv1.CronJob]{
 		Version: batchv1.SchemeGroupVersion, Resource: "cronjobs", ShortNames: []string{"cj"}, Categories: inAll,
-		Default: func(c *batchv1.CronJob) {
-			fill(&c.Spec.ConcurrencyPolicy, batchv1.AllowConcurrent)
-			fillNil(&c.Spec.Suspend, false)
-			fillNil(&c.Spec.SuccessfulJobsHistoryLimit, 3)
-			fillNil(&c.Spec.FailedJobsHistoryLimit, 1)
-			defaultJobTemplate(&c.Spec.JobTemplate.Spec)
-		},
+		Default:    func(c *batchv1.CronJob) { defaultPodSpec(&c.Spec.JobTemplate.Spec.Template.Spec) },
+		Prepare:    dropGated[*batchv1.CronJob],
 		Generation: SpecChanged[*batchv1.CronJob],
 		Validate:   validateCronJob,
 		ValidateCreate: func(at place, c *batchv1.CronJob) {
@@ -26,22 +21,18 @@ func cronJobKind() *Kind {
 			at.child("metadata", "name").is(c.Name, atMost(52))
 			warnOfHostname(at, c)
 		},
-		Status:  &Part[*batchv1.CronJob]{},
-		Columns: workloadColumns("Name", "Schedule", "Timezone", "Suspend", "Active", "Last Schedule", "Age"), Wide: workloadWide,
+		ValidateUpdate: hushUnlessNew[*batchv1.CronJob],
+		Status:         &Part[*batchv1.CronJob]{},
+		Columns:        workloadColumns("Name", "Schedule", "Timezone", "Suspend", "Active", "Last Schedule", "Age"), Wide: workloadWide,
 		Cells: cronJobCells,
 	}.Kind()
 }
 
 func validateCronJob(at place, c *batchv1.CronJob) {
 	at, spec := at.child("spec"), &c.Spec
-	at.child("schedule").needs(spec.Schedule, cronSchedule)
-	if spec.TimeZone != nil {
-		at.child("timeZone").is(*spec.TimeZone, timeZone)
-	}
-	oneOf(at.child("concurrencyPolicy"), spec.ConcurrencyPolicy, batchv1.AllowConcurrent, batchv1.ForbidConcurrent, batchv1.ReplaceConcurrent)
-	notNegative(at.child("startingDeadlineSeconds"), spec.StartingDeadlineSeconds)
-	notNegative(at.child("successfulJobsHistoryLimit"), spec.SuccessfulJobsHistoryLimit)
-	notNegative(at.child("failedJobsHistoryLimit"), spec.FailedJobsHistoryLimit)
+	at.check(spec)
+	at.child("schedule").mayBe(spec.Schedule, cronSchedule)
+	at.child("timeZone").nilOr(spec.TimeZone, timeZone)
 
 	at, job := at.child("jobTemplate", "spec"), &spec.JobTemplate.Spec
 	validateJobSpec(at, job)

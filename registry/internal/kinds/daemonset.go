@@ -12,14 +12,15 @@ import (
 func daemonSetKind() *Kind {
 	return Definition[*appsv1.DaemonSet]{
 		Version: appsv1.SchemeGroupVersion, Resource: "daemonsets", ShortNames: []string{"ds"}, Categories: inAll,
-		Default:    defaultDaemonSet,
-		Prepare:    countTemplates,
-		Generation: SpecChanged[*appsv1.DaemonSet],
-		Validate:   validateDaemonSet,
-		ValidateUpdate: func(at place, ds, old *appsv1.DaemonSet) {
-			at.child("spec", "selector").immutable(ds.Spec.Selector, old.Spec.Selector)
-		},
-		Status:  &Part[*appsv1.DaemonSet]{Validate: validateDaemonSetStatus},
+		Default:        defaultDaemonSet,
+		Prepare:        prepareDaemonSet,
+		Generation:     SpecChanged[*appsv1.DaemonSet],
+		Validate:       validateDaemonSet,
+		ValidateUpdate: validateWorkloadUpdate[*appsv1.DaemonSet],
+		Status: &Part[*appsv1.DaemonSet]{Validate: func(at place, ds, old *appsv1.DaemonSet) {
+			at.child("status").check(&ds.Status)
+			validateCollisions(at.child("status"), ds.Status.CollisionCount, old.Status.CollisionCount)
+		}},
 		Columns: workloadColumns("Name", "Desired", "Current", "Ready", "Up-to-date", "Available", "Node Selector", "Age"),
 		Wide:    workloadWide,
 		Cells: func(ds *appsv1.DaemonSet) []any {
@@ -34,7 +35,6 @@ func daemonSetKind() *Kind {
 
 func defaultDaemonSet(ds *appsv1.DaemonSet) {
 	strategy := &ds.Spec.UpdateStrategy
-	fillNil(&ds.Spec.RevisionHistoryLimit, 10)
 	fill(&strategy.Type, appsv1.RollingUpdateDaemonSetStrategyType)
 	if strategy.Type == appsv1.RollingUpdateDaemonSetStrategyType {
 		rolling := fillNil(&strategy.RollingUpdate, appsv1.RollingUpdateDaemonSet{})
@@ -44,9 +44,11 @@ func defaultDaemonSet(ds *appsv1.DaemonSet) {
 	defaultPodSpec(&ds.Spec.Template.Spec)
 }
 
-// countTemplates keeps up the annotation that stands for a field of the DaemonSet's first version.
-func countTemplates(ds, old *appsv1.DaemonSet) {
-	n := 1
+// prepareDaemonSet keeps up the annotation that stands for a field of the DaemonSet's first version.
+func prepareDaemonSet(ds, old *appsv1.DaemonSet) {
+	dropGated(ds, old)
+	n, _ := strconv.Atoi(ds.Annotations[appsv1.DeprecatedTemplateGeneration])
+	n = max(n, 1)
 	if old != nil {
 		n, _ = strconv.Atoi(old.Annotations[appsv1.DeprecatedTemplateGeneration])
 		if !same(&ds.Spec.Template, &old.Spec.Template) {
@@ -58,8 +60,7 @@ func countTemplates(ds, old *appsv1.DaemonSet) {
 
 func validateDaemonSet(at place, ds *appsv1.DaemonSet) {
 	at, spec := at.child("spec"), &ds.Spec
-	notNegative(at.child("minReadySeconds"), &spec.MinReadySeconds)
-	notNegative(at.child("revisionHistoryLimit"), spec.RevisionHistoryLimit)
+	at.check(spec)
 	validateGivenSelector(at, spec.Selector, &spec.Template)
 	validateLastingTemplate(at.child("template"), &spec.Template)
 	at = at.child("updateStrategy")
@@ -74,16 +75,5 @@ func validateDaemonSet(at place, ds *appsv1.DaemonSet) {
 		at.child("maxUnavailable").required("cannot be 0 when maxSurge is 0")
 	} else if below != 0 && above != 0 {
 		at.child("maxSurge").invalid(rolling.MaxSurge, "may not be set when maxUnavailable is non-zero")
-	}
-}
-
-func validateDaemonSetStatus(at place, ds, _ *appsv1.DaemonSet) {
-	s := &ds.Status
-	for _, t := range []tally{
-		{"currentNumberScheduled", s.CurrentNumberScheduled}, {"numberMisscheduled", s.NumberMisscheduled},
-		{"desiredNumberScheduled", s.DesiredNumberScheduled}, {"updatedNumberScheduled", s.UpdatedNumberScheduled},
-		{"numberReady", s.NumberReady}, {"numberAvailable", s.NumberAvailable}, {"numberUnavailable", s.NumberUnavailable},
-	} {
-		validateTallies(at.child("status"), t)
 	}
 }

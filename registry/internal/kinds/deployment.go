@@ -12,15 +12,14 @@ func deploymentKind() *Kind {
 	return Definition[*appsv1.Deployment]{
 		Version: appsv1.SchemeGroupVersion, Resource: "deployments", ShortNames: []string{"deploy"}, Categories: inAll,
 		Default: defaultDeployment,
+		Prepare: dropGated[*appsv1.Deployment],
 		// Annotations count as orders, since the controller copies them to the ReplicaSet.
 		Generation: func(d, old *appsv1.Deployment) bool {
 			return SpecChanged(d, old) || !maps.Equal(d.Annotations, old.Annotations)
 		},
 		Validate:       validateDeployment,
 		ValidateCreate: warnOfHostname[*appsv1.Deployment],
-		ValidateUpdate: func(at place, d, old *appsv1.Deployment) {
-			at.child("spec", "selector").immutable(d.Spec.Selector, old.Spec.Selector)
-		},
+		ValidateUpdate: validateWorkloadUpdate[*appsv1.Deployment],
 		Status: &Part[*appsv1.Deployment]{
 			Prepare:  func(d, old *appsv1.Deployment) { d.Labels = old.Labels },
 			Ignores:  []string{"metadata.labels"},
@@ -39,11 +38,9 @@ func deploymentKind() *Kind {
 	}.Kind()
 }
 
+// defaultDeployment adds to the defaults in schemas/rules/workloads.txt, where the bounds are too.
 func defaultDeployment(d *appsv1.Deployment) {
 	spec := &d.Spec
-	fillNil(&spec.Replicas, 1)
-	fillNil(&spec.RevisionHistoryLimit, 10)
-	fillNil(&spec.ProgressDeadlineSeconds, 600)
 	fill(&spec.Strategy.Type, appsv1.RollingUpdateDeploymentStrategyType)
 	if spec.Strategy.Type == appsv1.RollingUpdateDeploymentStrategyType {
 		rolling := fillNil(&spec.Strategy.RollingUpdate, appsv1.RollingUpdateDeployment{})
@@ -55,12 +52,11 @@ func defaultDeployment(d *appsv1.Deployment) {
 
 func validateDeployment(at place, d *appsv1.Deployment) {
 	at, spec := at.child("spec"), &d.Spec
-	notNegative(at.child("replicas"), spec.Replicas)
-	validateSelector(at, spec.Selector, &spec.Template)
-	validateLastingTemplate(at.child("template"), &spec.Template)
+	at.check(spec)
+	if validateSelector(at, spec.Selector, &spec.Template) {
+		validateLastingTemplate(at.child("template"), &spec.Template)
+	}
 	validateDeploymentStrategy(at.child("strategy"), &spec.Strategy)
-	notNegative(at.child("minReadySeconds"), &spec.MinReadySeconds)
-	notNegative(at.child("revisionHistoryLimit"), spec.RevisionHistoryLimit)
 	if *spec.ProgressDeadlineSeconds <= spec.MinReadySeconds {
 		at.child("progressDeadlineSeconds").invalid(*spec.ProgressDeadlineSeconds, "must be greater than minReadySeconds")
 	}
@@ -81,9 +77,9 @@ func validateDeploymentStrategy(at place, strategy *appsv1.DeploymentStrategy) {
 	}
 }
 
-func validateDeploymentStatus(at place, d, _ *appsv1.Deployment) {
+func validateDeploymentStatus(at place, d, old *appsv1.Deployment) {
 	at, s := at.child("status"), &d.Status
 	validateReplicaCounts(at, s.ObservedGeneration, s.Replicas, s.ReadyReplicas, s.AvailableReplicas, tally{"updatedReplicas", s.UpdatedReplicas})
 	notNegative(at.child("unavailableReplicas"), &s.UnavailableReplicas)
-	notNegative(at.child("collisionCount"), s.CollisionCount)
+	validateCollisions(at, s.CollisionCount, old.Status.CollisionCount)
 }

@@ -15,10 +15,7 @@ func podDisruptionBudgetKind() *Kind {
 		Status: &Part[*budget]{Validate: func(at place, b, _ *budget) {
 			at, s := at.child("status"), &b.Status
 			at.child("conditions").conditions(s.Conditions)
-			notNegative(at.child("disruptionsAllowed"), &s.DisruptionsAllowed)
-			notNegative(at.child("currentHealthy"), &s.CurrentHealthy)
-			notNegative(at.child("desiredHealthy"), &s.DesiredHealthy)
-			notNegative(at.child("expectedPods"), &s.ExpectedPods)
+			at.check(s)
 		}},
 		Columns: []string{"Name", "Min Available", "Max Unavailable", "Allowed Disruptions", "Age"},
 		Cells: func(b *budget) []any {
@@ -35,5 +32,5 @@ func validateBudget(at place, b *policyv1.PodDisruptionBudget) {
 	at.child("minAvailable").share(spec.MinAvailable)
 	at.child("maxUnavailable").share(spec.MaxUnavailable)
 	at.child("selector").selector(spec.Selector)
-	nilOrOneOf(at.child("unhealthyPodEvictionPolicy"), spec.UnhealthyPodEvictionPolicy, policyv1.AlwaysAllow, policyv1.IfHealthyBudget)
+	at.check(spec)
 }

@@ -2,7 +2,6 @@ package kinds
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -57,33 +56,19 @@ func defaultJob(job *batchv1.Job) {
 		fillNil(&spec.PodReplacementPolicy, batchv1.Failed)
 	}
 	fillNil(&spec.PodReplacementPolicy, batchv1.TerminatingOrFailed)
-	inheritLabels(&job.Labels, &spec.Template)
-	defaultJobTemplate(spec)
-}
-
-// defaultJobTemplate is the part of a Job's defaults that it gets even inside a CronJob.
-func defaultJobTemplate(spec *batchv1.JobSpec) {
-	defaultPodSpec(&spec.Template.Spec)
-	if spec.PodFailurePolicy != nil {
-		for _, rule := range spec.PodFailurePolicy.Rules {
-			for i := range rule.OnPodConditions {
-				fill(&rule.OnPodConditions[i].Status, corev1.ConditionTrue)
-			}
-		}
+	if len(job.Labels) == 0 {
+		job.Labels = spec.Template.Labels // One map, so that the Job also gets the labels that prepareJob adds.
 	}
+	defaultPodSpec(&spec.Template.Spec)
 }
 
 // prepareJob selects the Job's Pods by its uid, so that it never counts those of an earlier Job of the same name.
 func prepareJob(job, old *batchv1.Job) {
-	if old != nil || *job.Spec.ManualSelector {
+	if dropGated(job, old); old != nil || *job.Spec.ManualSelector {
 		return
 	}
-	inherited := maps.Equal(job.Labels, job.Spec.Template.Labels)
 	fillMissing(&job.Spec.Template.Labels, jobLabels(job))
 	fillMissing(&fillNil(&job.Spec.Selector, metav1.LabelSelector{}).MatchLabels, map[string]string{batchv1.ControllerUidLabel: string(job.UID)})
-	if inherited && len(labelValue(job.Name)) == 0 { // A bad name is reported once, in the template.
-		job.Labels = maps.Clone(job.Spec.Template.Labels)
-	}
 }
 
 func jobLabels(job *batchv1.Job) map[string]string {

@@ -69,7 +69,9 @@ func preparePod(pod, old *corev1.Pod) {
 	}
 }
 
-func isMirror(pod *corev1.Pod) bool { return metav1.HasAnnotation(pod.ObjectMeta, corev1.MirrorPodAnnotationKey) }
+func isMirror(pod *corev1.Pod) bool {
+	return metav1.HasAnnotation(pod.ObjectMeta, corev1.MirrorPodAnnotationKey)
+}
 
 // narrow writes a Pod's own values for some label keys into one of its selectors. A template cannot
 // know them: pod-template-hash, for one, differs with each rollout.

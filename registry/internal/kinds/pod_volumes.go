@@ -68,6 +68,10 @@ func validateVolume(at place, v *corev1.Volume) {
 	switch source, at, volume := sources[0], at.child(sources[0]), at; source {
 	case "emptyDir":
 		at.child("sizeLimit").forbiddenIf(v.EmptyDir.SizeLimit != nil && v.EmptyDir.SizeLimit.Sign() < 0, "may not be negative")
+	case "hostPath":
+		validateHostPath(at, v.HostPath)
+	case "nfs":
+		validateNFS(at, v.NFS)
 	case "configMap":
 		at.check(v.ConfigMap)
 	case "secret":

@@ -16,22 +16,18 @@ var replicaSetColumns = workloadColumns("Name", "Desired", "Current", "Ready", "
 func replicaSetKind() *Kind {
 	return Definition[*appsv1.ReplicaSet]{
 		Version: appsv1.SchemeGroupVersion, Resource: "replicasets", ShortNames: []string{"rs"}, Categories: inAll,
-		Default: func(rs *appsv1.ReplicaSet) {
-			fillNil(&rs.Spec.Replicas, 1)
-			defaultPodSpec(&rs.Spec.Template.Spec)
-		},
+		Default:    func(rs *appsv1.ReplicaSet) { defaultPodSpec(&rs.Spec.Template.Spec) },
+		Prepare:    dropGated[*appsv1.ReplicaSet],
 		Generation: SpecChanged[*appsv1.ReplicaSet],
 		Validate: func(at place, rs *appsv1.ReplicaSet) {
 			at = at.child("spec")
-			notNegative(at.child("replicas"), rs.Spec.Replicas)
-			notNegative(at.child("minReadySeconds"), &rs.Spec.MinReadySeconds)
-			validateSelector(at, rs.Spec.Selector, &rs.Spec.Template)
-			validateLastingTemplate(at.child("template"), &rs.Spec.Template)
+			at.check(&rs.Spec)
+			if validateSelector(at, rs.Spec.Selector, &rs.Spec.Template) {
+				validateLastingTemplate(at.child("template"), &rs.Spec.Template)
+			}
 		},
 		ValidateCreate: warnOfHostname[*appsv1.ReplicaSet],
-		ValidateUpdate: func(at place, rs, old *appsv1.ReplicaSet) {
-			at.child("spec", "selector").immutable(rs.Spec.Selector, old.Spec.Selector)
-		},
+		ValidateUpdate: validateWorkloadUpdate[*appsv1.ReplicaSet],
 		Status: &Part[*appsv1.ReplicaSet]{Validate: func(at place, rs, _ *appsv1.ReplicaSet) {
 			s := &rs.Status
 			validateReplicaCounts(at.child("status"), s.ObservedGeneration, s.Replicas, s.ReadyReplicas, s.AvailableReplicas,
@@ -57,9 +53,11 @@ func replicationControllerKind() *Kind {
 		Version: corev1.SchemeGroupVersion, Resource: "replicationcontrollers", ShortNames: []string{"rc"}, Categories: inAll,
 		Folder: "controllers", OrphanByDefault: true,
 		Default:        defaultReplicationController,
+		Prepare:        dropGated[*controller],
 		Generation:     SpecChanged[*controller],
 		Validate:       validateReplicationController,
 		ValidateCreate: warnOfHostname[*controller],
+		ValidateUpdate: hushUnlessNew[*controller],
 		Status: &Part[*controller]{Validate: func(at place, rc, _ *controller) {
 			s := &rc.Status
 			validateReplicaCounts(at.child("status"), s.ObservedGeneration, s.Replicas, s.ReadyReplicas, s.AvailableReplicas,
@@ -83,7 +81,6 @@ func replicationControllerKind() *Kind {
 }
 
 func defaultReplicationController(rc *corev1.ReplicationController) {
-	fillNil(&rc.Spec.Replicas, 1)
 	if template := rc.Spec.Template; template != nil {
 		defaultPodSpec(&template.Spec)
 		inheritLabels(&rc.Labels, template)
@@ -99,15 +96,8 @@ func inheritLabels(field *map[string]string, template *corev1.PodTemplateSpec) {
 
 func validateReplicationController(at place, rc *corev1.ReplicationController) {
 	at, spec := at.child("spec"), &rc.Spec
-	notNegative(at.child("replicas"), spec.Replicas)
-	notNegative(at.child("minReadySeconds"), &spec.MinReadySeconds)
-	if len(spec.Selector) == 0 {
-		at.child("selector").required("")
+	if at.check(spec); spec.Template != nil {
+		validateMatch(at, labels.SelectorFromValidatedSet(spec.Selector), spec.Template)
+		validateLastingTemplate(at.child("template"), spec.Template)
 	}
-	if spec.Template == nil {
-		at.child("template").required("")
-		return
-	}
-	validateMatch(at, labels.SelectorFromValidatedSet(spec.Selector), spec.Template)
-	validateLastingTemplate(at.child("template"), spec.Template)
 }

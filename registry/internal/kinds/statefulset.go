@@ -19,6 +19,7 @@ func statefulSetKind() *Kind {
 		Version: appsv1.SchemeGroupVersion, Resource: "statefulsets", ShortNames: []string{"sts"}, Categories: inAll,
 		Name:       apivalidation.NameIsDNSLabel,
 		Default:    defaultStatefulSet,
+		Prepare:    dropGated[*appsv1.StatefulSet],
 		Generation: SpecChanged[*appsv1.StatefulSet],
 		Validate:   validateStatefulSet,
 		ValidateCreate: func(at place, set *appsv1.StatefulSet) {
@@ -27,8 +28,9 @@ func statefulSetKind() *Kind {
 			}
 		},
 		ValidateUpdate: validateStatefulSetUpdate,
-		Status: &Part[*appsv1.StatefulSet]{Validate: func(at place, set, _ *appsv1.StatefulSet) {
+		Status: &Part[*appsv1.StatefulSet]{Validate: func(at place, set, old *appsv1.StatefulSet) {
 			s := &set.Status
+			validateCollisions(at.child("status"), s.CollisionCount, old.Status.CollisionCount)
 			validateReplicaCounts(at.child("status"), s.ObservedGeneration, s.Replicas, s.ReadyReplicas, s.AvailableReplicas,
 				tally{"currentReplicas", s.CurrentReplicas}, tally{"updatedReplicas", s.UpdatedReplicas})
 		}},
@@ -45,9 +47,6 @@ func statefulSetKind() *Kind {
 
 func defaultStatefulSet(set *appsv1.StatefulSet) {
 	spec, strategy := &set.Spec, &set.Spec.UpdateStrategy
-	fillNil(&spec.Replicas, 1)
-	fillNil(&spec.RevisionHistoryLimit, 10)
-	fill(&spec.PodManagementPolicy, appsv1.OrderedReadyPodManagement)
 	if strategy.Type == "" {
 		strategy.Type = appsv1.RollingUpdateStatefulSetStrategyType
 		fillNil(&strategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{})
@@ -55,9 +54,6 @@ func defaultStatefulSet(set *appsv1.StatefulSet) {
 	if strategy.Type == appsv1.RollingUpdateStatefulSetStrategyType && strategy.RollingUpdate != nil {
 		fillNil(&strategy.RollingUpdate.Partition, 0)
 	}
-	retention := fillNil(&spec.PersistentVolumeClaimRetentionPolicy, appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{})
-	fill(&retention.WhenDeleted, appsv1.RetainPersistentVolumeClaimRetentionPolicyType)
-	fill(&retention.WhenScaled, appsv1.RetainPersistentVolumeClaimRetentionPolicyType)
 	defaultPodSpec(&spec.Template.Spec)
 	for i := range spec.VolumeClaimTemplates {
 		defaultClaim(&spec.VolumeClaimTemplates[i])
@@ -67,12 +63,10 @@ func defaultStatefulSet(set *appsv1.StatefulSet) {
 
 func validateStatefulSet(at place, set *appsv1.StatefulSet) {
 	at, spec := at.child("spec"), &set.Spec
-	notNegative(at.child("replicas"), spec.Replicas)
-	notNegative(at.child("minReadySeconds"), &spec.MinReadySeconds)
-	if spec.Ordinals != nil {
-		notNegative(at.child("ordinals", "start"), &spec.Ordinals.Start)
+	at.check(spec)
+	if *spec.RevisionHistoryLimit < 0 {
+		at.child("revisionHistoryLimit").warn("a negative value keeps every revision")
 	}
-	at.child("serviceName").mayBe(spec.ServiceName, dnsLabel)
 	at.child("podManagementPolicy").is(string(spec.PodManagementPolicy), either("OrderedReady", "Parallel"))
 	at.child("updateStrategy").is(string(spec.UpdateStrategy.Type), either("RollingUpdate", "OnDelete"))
 	if rolling := spec.UpdateStrategy.RollingUpdate; rolling != nil && spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
@@ -80,11 +74,9 @@ func validateStatefulSet(at place, set *appsv1.StatefulSet) {
 	} else if rolling != nil {
 		notNegative(at.child("updateStrategy", "rollingUpdate", "partition"), rolling.Partition)
 	}
-	retention := at.child("persistentVolumeClaimRetentionPolicy")
-	oneOf(retention.child("whenDeleted"), spec.PersistentVolumeClaimRetentionPolicy.WhenDeleted, "Retain", "Delete")
-	oneOf(retention.child("whenScaled"), spec.PersistentVolumeClaimRetentionPolicy.WhenScaled, "Retain", "Delete")
-	validateSelector(at, spec.Selector, &spec.Template)
-	validateLastingTemplate(at.child("template"), templateWithClaims(spec))
+	if validateSelector(at, spec.Selector, &spec.Template) {
+		validateLastingTemplate(at.child("template"), templateWithClaims(spec))
+	}
 }
 
 // templateWithClaims adds the volumes that the controller will, since the containers may mount those too.
@@ -112,6 +104,7 @@ func either(a, b string) form {
 
 // validateStatefulSetUpdate protects what gives each Pod its lasting identity: its name in DNS and its storage.
 func validateStatefulSetUpdate(at place, set, old *appsv1.StatefulSet) {
+	hushUnlessNew(at, set, old)
 	spec, was := &set.Spec, &old.Spec
 	kept := same(spec.Selector, was.Selector) && spec.ServiceName == was.ServiceName &&
 		spec.PodManagementPolicy == was.PodManagementPolicy && same(spec.VolumeClaimTemplates, was.VolumeClaimTemplates)

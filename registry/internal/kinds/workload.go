@@ -6,18 +6,19 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 )
 
 // A workload is a template for Pods, and a selector by which its controller finds them again.
 
 // validateSelector checks that a workload would recognise its own Pods. If not, its controller would make them for ever.
-func validateSelector(spec place, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) {
-	if selector == nil {
-		spec.child("selector").required("")
-	}
-	if !validateGivenSelector(spec, selector, template) {
+// It reports whether the selector can be read, without which Kubernetes does not look at the template.
+func validateSelector(spec place, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) bool {
+	readable := validateGivenSelector(spec, selector, template)
+	if !readable {
 		spec.child("selector").invalid(selector, "invalid label selector")
 	}
+	return readable
 }
 
 // validateGivenSelector reports whether the selector can be read. One that is absent can, and matches nothing.
@@ -44,6 +45,26 @@ func validateLastingTemplate(at place, template *corev1.PodTemplateSpec) {
 	validateTemplate(at, template)
 	oneOf(at.child("spec", "restartPolicy"), template.Spec.RestartPolicy, corev1.RestartPolicyAlways)
 	at.child("spec", "activeDeadlineSeconds").forbiddenIf(template.Spec.ActiveDeadlineSeconds != nil, "is only for Pods that finish")
+}
+
+// validateWorkloadUpdate holds a spec to its rows. Warnings are repeated only to whoever changes the spec.
+func validateWorkloadUpdate[T Object](at place, obj, old T) {
+	at.child("spec").checkChange(structField(obj, "Spec").Addr().Interface(), structField(old, "Spec").Addr().Interface())
+	hushUnlessNew(at, obj, old)
+}
+
+func hushUnlessNew[T Object](at place, obj, old T) {
+	if obj.GetGeneration() == old.GetGeneration() {
+		at.hush()
+	}
+}
+
+// validateCollisions keeps a controller from going back to a name for a revision that it has found to be taken.
+func validateCollisions(status place, count, old *int32) {
+	at := status.child("collisionCount")
+	if notNegative(at, count); old != nil && (count == nil || *count < *old) {
+		at.invalid(ptr.Deref(count, 0), "cannot be decremented")
+	}
 }
 
 // tally is one of the counts in a workload's status, with its field's name.
@@ -87,10 +108,12 @@ func imagesCell(template *corev1.PodTemplateSpec) string {
 func podTemplateKind() *Kind {
 	return Definition[*corev1.PodTemplate]{
 		Version: corev1.SchemeGroupVersion, Resource: "podtemplates", ReturnDeleted: true,
-		Default:    func(t *corev1.PodTemplate) { defaultPodSpec(&t.Template.Spec) },
-		Generation: func(t, old *corev1.PodTemplate) bool { return !same(&t.Template, &old.Template) },
-		Validate:   func(at place, t *corev1.PodTemplate) { validateTemplate(at.child("template"), &t.Template) },
-		Columns:    []string{"Name", "Containers", "Images", "Pod Labels"},
+		Default:        func(t *corev1.PodTemplate) { defaultPodSpec(&t.Template.Spec) },
+		Prepare:        dropGated[*corev1.PodTemplate],
+		ValidateUpdate: hushUnlessNew[*corev1.PodTemplate],
+		Generation:     func(t, old *corev1.PodTemplate) bool { return !same(&t.Template, &old.Template) },
+		Validate:       func(at place, t *corev1.PodTemplate) { validateTemplate(at.child("template"), &t.Template) },
+		Columns:        []string{"Name", "Containers", "Images", "Pod Labels"},
 		Cells: func(t *corev1.PodTemplate) []any {
 			return []any{t.Name, containersCell(&t.Template), imagesCell(&t.Template), labels.FormatLabels(t.Template.Labels)}
 		},
