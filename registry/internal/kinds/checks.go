@@ -225,9 +225,6 @@ func (p place) exactlyOne(union any, what string) string {
 		p.required("must specify a " + what)
 		return ""
 	}
-	if i := slices.Index(names, "emptyDir"); i > 0 { // Kubernetes looks at this one first.
-		names[0], names[i] = names[i], names[0]
-	}
 	for _, name := range names[1:] {
 		p.child(name).forbidden("may not specify more than 1 " + what)
 	}

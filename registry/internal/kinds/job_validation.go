@@ -17,6 +17,9 @@ import (
 func validateJob(at place, job *batchv1.Job) {
 	at, spec := at.child("spec"), &job.Spec
 	validateJobSpec(at, spec)
+	if !*spec.ManualSelector && spec.Selector != nil {
+		validateGeneratedSelector(at, job)
+	}
 	if spec.Selector == nil {
 		at.child("selector").required("")
 	}
@@ -26,23 +29,26 @@ func validateJob(at place, job *batchv1.Job) {
 	}
 }
 
-// validateNewJob catches a copy of another Job, whose selector would take that Job's Pods.
 func validateNewJob(at place, job *batchv1.Job) {
 	warnOfHostname(at, job)
 	if n := ptr.Deref(job.Spec.Completions, 0); isIndexed(&job.Spec) && n > 0 && len(dnsLabel(fmt.Sprintf("%s-%d", job.Name, n-1))) > 0 {
 		at.child("metadata", "name").invalid(job.Name, "with an index after it, must be a DNS label: it is each Pod's host name")
 	}
-	if *job.Spec.ManualSelector {
-		return
-	}
+}
+
+// validateGeneratedSelector catches a copy of another Job, whose selector would take that Job's Pods.
+func validateGeneratedSelector(spec place, job *batchv1.Job) {
 	generated := jobLabels(job)
 	for key, value := range generated {
-		if got := job.Spec.Template.Labels; got[key] != value {
-			at.child("spec", "template", "metadata", "labels").key(key).invalidf(got, "must be '%s'", value)
+		at := spec.child("template", "metadata", "labels").key(key)
+		if got, found := job.Spec.Template.Labels[key]; !found {
+			at.required("must be '" + value + "'")
+		} else if got != value {
+			at.invalidf(got, "must be '%s'", value)
 		}
 	}
 	if selector, err := metav1.LabelSelectorAsSelector(job.Spec.Selector); err == nil && !selector.Matches(labels.Set(generated)) {
-		at.child("spec", "selector").invalid(job.Spec.Selector, "`selector` not auto-generated")
+		spec.child("selector").invalid(job.Spec.Selector, "`selector` not auto-generated")
 	}
 }
 

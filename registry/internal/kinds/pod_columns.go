@@ -8,6 +8,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/minikubeapi/minikube-api/internal/podstate"
 )
 
 var podWide = []string{"IP", "Node", "Nominated Node", "Readiness Gates"}
@@ -22,7 +24,7 @@ func podCells(pod *corev1.Pod) []any {
 	}
 	if pod.DeletionTimestamp != nil && pod.Status.Reason == "NodeLost" {
 		state = "Unknown"
-	} else if pod.DeletionTimestamp != nil && pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed {
+	} else if pod.DeletionTimestamp != nil && !podstate.Finished(pod) {
 		state = "Terminating"
 	}
 	ready := count(lasting, func(s corev1.ContainerStatus) bool { return s.Ready && s.State.Running != nil })

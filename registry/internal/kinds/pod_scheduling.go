@@ -32,21 +32,6 @@ func validateScheduling(at place, spec *corev1.PodSpec) {
 	}
 }
 
-func (p place) warnOfOldLabel(key string) {
-	switch key {
-	case "beta.kubernetes.io/arch", "beta.kubernetes.io/os":
-		p.warn("deprecated since v1.14; use %q instead", key[len("beta."):])
-	case corev1.LabelInstanceType:
-		p.warn("deprecated since v1.17; use %q instead", corev1.LabelInstanceTypeStable)
-	case corev1.LabelFailureDomainBetaRegion:
-		p.warn("deprecated since v1.17; use %q instead", corev1.LabelTopologyRegion)
-	case corev1.LabelFailureDomainBetaZone:
-		p.warn("deprecated since v1.17; use %q instead", corev1.LabelTopologyZone)
-	case "node-role.kubernetes.io/master":
-		p.warn("use %q instead", "node-role.kubernetes.io/control-plane")
-	}
-}
-
 func validateTolerations(at place, tolerations []corev1.Toleration) {
 	for at, t := range each(at, tolerations) {
 		at.child("key").mayBe(t.Key, labelKey)

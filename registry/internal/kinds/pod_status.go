@@ -61,7 +61,7 @@ func validateAddressPair(at place, ips []string) {
 		spelling := newPlace()
 		spelling.path = at.child("ip").path // A warning names the field, and an error only the item.
 		if spelling.ip(*ip) {
-			at.report.warnings = append(at.report.warnings, spelling.report.warnings...)
+			at.warnAll(spelling.report.warnings)
 		} else {
 			at.ip(*ip)
 		}

@@ -1,8 +1,8 @@
 package kinds
 
 import (
-	"cmp"
 	"path"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -43,42 +43,44 @@ func validateOwnVolumes(at place, pod *corev1.Pod) {
 	}
 }
 
-// volumeSources are in the order in which Kubernetes looks. It checks the first that is set, and blames the others.
-var volumeSources = []string{
-	"emptyDir", "hostPath", "gitRepo", "gcePersistentDisk", "awsElasticBlockStore", "secret", "nfs", "iscsi", "glusterfs", "flocker",
-	"persistentVolumeClaim", "rbd", "cinder", "cephfs", "quobyte", "downwardAPI", "fc", "flexVolume", "configMap", "azureFile",
-	"vsphereVolume", "photonPersistentDisk", "portworxVolume", "azureDisk", "storageos", "projected", "scaleIO", "csi", "ephemeral", "image",
+// volumeSources returns those that are set, in the order in which Kubernetes looks and as its errors spell them.
+func volumeSources(v *corev1.Volume) []namedSource {
+	return slices.DeleteFunc([]namedSource{
+		{"emptyDir", v.EmptyDir}, {"hostPath", v.HostPath}, {"gitRepo", v.GitRepo}, {"gcePersistentDisk", v.GCEPersistentDisk},
+		{"awsElasticBlockStore", v.AWSElasticBlockStore}, {"secret", v.Secret}, {"nfs", v.NFS}, {"iscsi", v.ISCSI},
+		{"glusterfs", v.Glusterfs}, {"flocker", v.Flocker}, {"persistentVolumeClaim", v.PersistentVolumeClaim}, {"rbd", v.RBD},
+		{"cinder", v.Cinder}, {"cephFS", v.CephFS}, {"quobyte", v.Quobyte}, {"downwarAPI", v.DownwardAPI}, {"fc", v.FC},
+		{"flexVolume", v.FlexVolume}, {"configMap", v.ConfigMap}, {"azureFile", v.AzureFile}, {"vsphereVolume", v.VsphereVolume},
+		{"photonPersistentDisk", v.PhotonPersistentDisk}, {"portworxVolume", v.PortworxVolume}, {"azureDisk", v.AzureDisk},
+		{"storageos", v.StorageOS}, {"projected", v.Projected}, {"scaleIO", v.ScaleIO}, {"csi", v.CSI}, {"ephemeral", v.Ephemeral},
+		{"image", v.Image},
+	}, func(s namedSource) bool { return reflect.ValueOf(s.source).IsNil() })
 }
 
 func validateVolume(at place, v *corev1.Volume) {
 	at.child("name").needs(v.Name, dnsLabel)
-	sources := chosen(&v.VolumeSource)
+	sources := volumeSources(v)
 	if len(sources) == 0 {
 		at.required("must specify a volume type")
 		return
 	}
-	slices.SortFunc(sources, func(a, b string) int { return slices.Index(volumeSources, a) - slices.Index(volumeSources, b) })
 	for _, extra := range sources[1:] {
-		misspelled := map[string]string{"cephfs": "cephFS", "downwardAPI": "downwarAPI"}[extra] // by Kubernetes
-		at.child(cmp.Or(misspelled, extra)).forbidden("may not specify more than 1 volume type")
+		at.child(extra.name).forbidden("may not specify more than 1 volume type")
 	}
-	if v.ISCSI != nil && v.ISCSI.InitiatorName != nil && len(v.Name+":"+v.ISCSI.TargetPortal) > 64 {
-		at.child("name").invalid(v.Name, "together with iscsi.targetPortal, must be under 64 characters")
-	}
-	switch source, at, volume := sources[0], at.child(sources[0]), at; source {
+	validateVolumeSource(at, sources[0], v)
+}
+
+func validateVolumeSource(volume place, s namedSource, v *corev1.Volume) {
+	switch at := volume.child(s.field()); s.name {
 	case "emptyDir":
 		at.child("sizeLimit").forbiddenIf(v.EmptyDir.SizeLimit != nil && v.EmptyDir.SizeLimit.Sign() < 0, "may not be negative")
 	case "hostPath":
 		validateHostPath(at, v.HostPath)
 	case "nfs":
 		validateNFS(at, v.NFS)
-	case "configMap":
-		at.check(v.ConfigMap)
-	case "secret":
-		at.check(v.Secret)
-	case "persistentVolumeClaim":
-		at.check(v.PersistentVolumeClaim)
-	case "downwardAPI":
+	case "configMap", "secret", "persistentVolumeClaim":
+		at.check(s.source)
+	case "downwarAPI":
 		at.check(v.DownwardAPI)
 		validateDownwardFiles(at, v.DownwardAPI.Items)
 	case "projected":
@@ -98,10 +100,12 @@ func validateVolume(at place, v *corev1.Volume) {
 			at.child("volumeClaimTemplate", "metadata").templateMetadata(&template.ObjectMeta)
 			validateClaimSpec(at.child("volumeClaimTemplate", "spec"), &template.Spec)
 		}
-	case "gcePersistentDisk":
-		volume.child("persistentDisk").vendorSource(v.GCEPersistentDisk)
+	case "iscsi":
+		if at.vendorSource(v.ISCSI); v.ISCSI.InitiatorName != nil && len(v.Name+":"+v.ISCSI.TargetPortal) > 64 {
+			volume.child("name").invalid(v.Name, "may have at most 63 characters together with iscsi.targetPortal")
+		}
 	default:
-		at.vendorSource(fieldNamed(v, source))
+		at.vendorSource(s.source)
 	}
 }
 

@@ -71,17 +71,6 @@ func (p place) warnOfMillibytes(quantity resource.Quantity) {
 	}
 }
 
-func validateResourceList(at place, list corev1.ResourceList) {
-	for name, quantity := range list {
-		at := at.key(string(name))
-		at.resourceName(name, containerResources)
-		at.quantity(name, quantity)
-		if name == corev1.ResourceMemory || name == corev1.ResourceEphemeralStorage {
-			at.warnOfMillibytes(quantity)
-		}
-	}
-}
-
 func isCPUOrMemory(name corev1.ResourceName) bool {
 	return name == corev1.ResourceCPU || name == corev1.ResourceMemory
 }

@@ -39,6 +39,11 @@ type namedSource struct {
 	source any
 }
 
+// field is how the errors inside the source spell it.
+func (s namedSource) field() string {
+	return cmp.Or(map[string]string{"gcePersistentDisk": "persistentDisk", "cephFS": "cephfs", "downwarAPI": "downwardAPI"}[s.name], s.name)
+}
+
 // persistentSources are in the order in which Kubernetes looks: all but the first that it finds are refused.
 func persistentSources(s *corev1.PersistentVolumeSource) []namedSource {
 	return []namedSource{
@@ -52,7 +57,7 @@ func persistentSources(s *corev1.PersistentVolumeSource) []namedSource {
 }
 
 func validatePersistentSource(spec place, s namedSource, volume *corev1.PersistentVolumeSpec, name string) {
-	at := spec.child(cmp.Or(map[string]string{"gcePersistentDisk": "persistentDisk", "cephFS": "cephfs"}[s.name], s.name))
+	at := spec.child(s.field())
 	switch source := s.source.(type) {
 	case *corev1.HostPathVolumeSource:
 		validateHostPath(at, source)
