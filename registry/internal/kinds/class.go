@@ -50,7 +50,7 @@ func runtimeClassKind() *Kind {
 
 func validateRuntimeClass(at place, c *nodev1.RuntimeClass) {
 	at.child("handler").is(c.Handler, dnsLabel)
-	validateRequirements(at.child("overhead"), &corev1.ResourceRequirements{Limits: orEmpty(c.Overhead).PodFixed})
+	validateRequirements(at.child("overhead"), &corev1.ResourceRequirements{Limits: orEmpty(c.Overhead).PodFixed}, place.containerResourceName)
 	at, scheduling := at.child("scheduling"), orEmpty(c.Scheduling)
 	at.child("nodeSelector").labels(scheduling.NodeSelector)
 	for key := range scheduling.NodeSelector {
