@@ -70,22 +70,16 @@ func tolerate(spec *corev1.PodSpec, toleration corev1.Toleration) {
 // applyRuntimeClass gives a Pod the overhead of its RuntimeClass, and sends it to the nodes that have that runtime.
 func applyRuntimeClass(c Config) plugin {
 	classes := decoded.NewSet[*nodev1.RuntimeClass](c.Store)
-	return func(ctx context.Context, r *Request) (err error) {
+	return func(ctx context.Context, r *Request) error {
 		pod, is := created[*corev1.Pod](r)
 		if !is {
 			return nil
 		}
-		class := &nodev1.RuntimeClass{}
-		if name := pod.Spec.RuntimeClassName; name != nil {
-			if class, err = classes.Find(ctx, "", *name); apierrors.IsNotFound(err) {
-				return r.forbidden("pod rejected: RuntimeClass %q not found", *name)
-			} else if err != nil {
-				return err
-			}
+		class, err := runtimeClassOf(ctx, r, classes, pod)
+		if err != nil {
+			return err
 		}
 		switch {
-		case class.Overhead == nil && pod.Spec.Overhead != nil:
-			return r.forbidden("pod rejected: Pod Overhead set without corresponding RuntimeClass defined Overhead")
 		case class.Overhead == nil:
 		case len(pod.Spec.Overhead) > 0 && !equality.Semantic.DeepEqual(pod.Spec.Overhead, class.Overhead.PodFixed):
 			return r.forbidden("pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead")
@@ -94,6 +88,35 @@ func applyRuntimeClass(c Config) plugin {
 		}
 		return confine(r, &pod.Spec, class.Scheduling.DeepCopy())
 	}
+}
+
+// checkOverhead refuses an overhead that no RuntimeClass gave.
+func checkOverhead(c Config) plugin {
+	classes := decoded.NewSet[*nodev1.RuntimeClass](c.Store)
+	return func(ctx context.Context, r *Request) error {
+		pod, is := created[*corev1.Pod](r)
+		if !is || pod.Spec.Overhead == nil {
+			return nil
+		}
+		class, err := runtimeClassOf(ctx, r, classes, pod)
+		if err == nil && class.Overhead == nil {
+			return r.forbidden("pod rejected: Pod Overhead set without corresponding RuntimeClass defined Overhead")
+		}
+		return err
+	}
+}
+
+// runtimeClassOf returns an empty class for a Pod that names none.
+func runtimeClassOf(ctx context.Context, r *Request, classes *decoded.Set[*nodev1.RuntimeClass], pod *corev1.Pod) (*nodev1.RuntimeClass, error) {
+	name := pod.Spec.RuntimeClassName
+	if name == nil {
+		return &nodev1.RuntimeClass{}, nil
+	}
+	class, err := classes.Find(ctx, "", *name)
+	if apierrors.IsNotFound(err) {
+		return nil, r.forbidden("pod rejected: RuntimeClass %q not found", *name)
+	}
+	return class, err
 }
 
 func confine(r *Request, spec *corev1.PodSpec, to *nodev1.Scheduling) error {

@@ -40,7 +40,7 @@ var registrations = []registration{
 	{name: "StorageObjectInUseProtection", mutate: plain(protectStorage)},
 	{name: "OwnerReferencesPermissionEnforcement", optional: true, validate: guardOwners},
 	{name: "PersistentVolumeClaimResize", validate: expandableClaim},
-	{name: "RuntimeClass", mutate: applyRuntimeClass},
+	{name: "RuntimeClass", mutate: applyRuntimeClass, validate: checkOverhead},
 	{name: "CertificateApproval", validate: guardApproval},
 	{name: "CertificateSigning", validate: guardSigning},
 	{name: "CertificateSubjectRestriction", validate: plain(restrictSubject)},

@@ -44,7 +44,7 @@ func bindingKind() *Kind {
 func evictionKind() *Kind {
 	return Definition[*policyv1.Eviction]{
 		Version: policyv1.SchemeGroupVersion, Resource: "eviction", Verbs: onlyCreate, alias: "policy/v1beta1",
-		Command: &Command{Subject: podResource, Run: evictPod},
+		Command: &Command{Subject: podResource, Check: checkEviction, Run: evictPod},
 	}.Kind()
 }
 

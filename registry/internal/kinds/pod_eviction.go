@@ -26,6 +26,15 @@ func podGracePeriod(obj Object, asked *int64) int64 {
 	return ptr.Deref(cmp.Or(asked, pod.Spec.TerminationGracePeriodSeconds), 0)
 }
 
+func checkEviction(command Object) error {
+	eviction, at := command.(*policyv1.Eviction), newPlace().child("deleteOptions", "ignoreStoreReadErrorWithClusterBreakingPotential")
+	if !ptr.Deref(orEmpty(eviction.DeleteOptions).IgnoreStoreReadErrorWithClusterBreakingPotential, false) {
+		return nil
+	}
+	at.invalid(true, "cannot be set for an eviction")
+	return apierrors.NewInvalid(eviction.GroupVersionKind().GroupKind(), eviction.Name, at.report.errors)
+}
+
 // evictPod is a delete that a PodDisruptionBudget may refuse. The budget is spent in the transaction that gives
 // the Pod its condition, so two evictions cannot both have the last disruption.
 func evictPod(ctx context.Context, cluster Cluster, command, subject Object) (Effect, error) {
