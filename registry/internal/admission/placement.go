@@ -107,7 +107,7 @@ func checkOverhead(c Config) plugin {
 }
 
 // runtimeClassOf returns an empty class for a Pod that names none.
-func runtimeClassOf(ctx context.Context, r *Request, classes *decoded.Set[*nodev1.RuntimeClass], pod *corev1.Pod) (*nodev1.RuntimeClass, error) {
+func runtimeClassOf(ctx context.Context, r *Request, classes decoded.Set[*nodev1.RuntimeClass], pod *corev1.Pod) (*nodev1.RuntimeClass, error) {
 	name := pod.Spec.RuntimeClassName
 	if name == nil {
 		return &nodev1.RuntimeClass{}, nil

@@ -17,7 +17,7 @@ func daemonSetKind() *Kind {
 		Generation:     SpecChanged[*appsv1.DaemonSet],
 		Validate:       validateDaemonSet,
 		ValidateUpdate: validateWorkloadUpdate[*appsv1.DaemonSet],
-		Status: &Part[*appsv1.DaemonSet]{Validate: func(at place, ds, old *appsv1.DaemonSet) {
+		Status: &Part[*appsv1.DaemonSet]{Prepare: keepTemplateGeneration, Validate: func(at place, ds, old *appsv1.DaemonSet) {
 			at.child("status").check(&ds.Status)
 			validateCollisions(at.child("status"), ds.Status.CollisionCount, old.Status.CollisionCount)
 		}},
@@ -56,6 +56,12 @@ func prepareDaemonSet(ds, old *appsv1.DaemonSet) {
 		}
 	}
 	metav1.SetMetaDataAnnotation(&ds.ObjectMeta, appsv1.DeprecatedTemplateGeneration, strconv.Itoa(n))
+}
+
+func keepTemplateGeneration(ds, old *appsv1.DaemonSet) {
+	if n, found := old.Annotations[appsv1.DeprecatedTemplateGeneration]; found {
+		metav1.SetMetaDataAnnotation(&ds.ObjectMeta, appsv1.DeprecatedTemplateGeneration, n)
+	}
 }
 
 func validateDaemonSet(at place, ds *appsv1.DaemonSet) {

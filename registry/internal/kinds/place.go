@@ -89,6 +89,9 @@ func (p place) warn(format string, args ...any) {
 
 func (p place) warnAll(texts []string) { p.report.warnings = append(p.report.warnings, texts...) }
 
+// apart is the same place with a report of its own.
+func (p place) apart() place { return place{p.path, &report{}} }
+
 // hush takes back the warnings so far. They are for whoever writes a spec, not for each later update.
 func (p place) hush() { p.report.warnings = nil }
 

@@ -94,7 +94,11 @@ func pullPolicyFor(image string) corev1.PullPolicy {
 	if len(name) == 64 && strings.Trim(name, "0123456789abcdef") == "" { // an image's ID
 		return corev1.PullIfNotPresent
 	}
-	if (tag == "latest" || !tagged && !pinned) && imageName().MatchString(name) && len(strings.TrimSuffix(name, ":latest")) <= 255 {
+	repository := strings.TrimSuffix(name, ":latest")
+	if !strings.Contains(repository, "/") {
+		repository = "library/" + repository
+	}
+	if (tag == "latest" || !tagged && !pinned) && imageName().MatchString(name) && len(repository) <= 255 {
 		return corev1.PullAlways
 	}
 	return corev1.PullIfNotPresent

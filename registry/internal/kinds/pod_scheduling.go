@@ -11,6 +11,9 @@ import (
 // validateScheduling checks the fields that say where a Pod may run.
 func validateScheduling(at place, spec *corev1.PodSpec) {
 	at.child("nodeSelector").labels(spec.NodeSelector)
+	if policy := spec.PreemptionPolicy; policy != nil {
+		needsOneOf(at.child("preemptionPolicy"), *policy, corev1.PreemptLowerPriority, corev1.PreemptNever)
+	}
 	validateTolerations(at.child("tolerations"), spec.Tolerations)
 	validateSpread(at.child("topologySpreadConstraints"), spec.TopologySpreadConstraints)
 	gates := sets.New[string]()

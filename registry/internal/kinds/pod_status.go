@@ -58,8 +58,7 @@ func validatePodStatus(at place, pod, old *corev1.Pod) {
 // validateAddressPair allows one address of each family.
 func validateAddressPair(at place, ips []string) {
 	for at, ip := range each(at, ips) {
-		spelling := newPlace()
-		spelling.path = at.child("ip").path // A warning names the field, and an error only the item.
+		spelling := at.child("ip").apart() // A warning names the field, and an error only the item.
 		if spelling.ip(*ip) {
 			at.warnAll(spelling.report.warnings)
 		} else {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -12,6 +11,7 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 func statefulSetKind() *Kind {
@@ -23,6 +23,7 @@ func statefulSetKind() *Kind {
 		Generation: SpecChanged[*appsv1.StatefulSet],
 		Validate:   validateStatefulSet,
 		ValidateCreate: func(at place, set *appsv1.StatefulSet) {
+			at.child("spec", "serviceName").mayBe(set.Spec.ServiceName, dnsLabel)
 			for at, claim := range each(at.child("spec", "volumeClaimTemplates"), set.Spec.VolumeClaimTemplates) {
 				validateClaimSpec(at.child("spec"), &claim.Spec)
 			}
@@ -75,20 +76,31 @@ func validateStatefulSet(at place, set *appsv1.StatefulSet) {
 		notNegative(at.child("updateStrategy", "rollingUpdate", "partition"), rolling.Partition)
 	}
 	if validateSelector(at, spec.Selector, &spec.Template) {
-		validateLastingTemplate(at.child("template"), templateWithClaims(spec))
+		// Errors are about the Pods that the controller will make, and warnings about the template as it was written.
+		made, written := at.child("template").apart(), at.child("template").apart()
+		validateLastingTemplate(made, templateAsMade(spec))
+		validateLastingTemplate(written, &spec.Template)
+		at.add(made.report.errors)
+		at.warnAll(written.report.warnings)
 	}
 }
 
-// templateWithClaims adds the volumes that the controller will, since the containers may mount those too.
-func templateWithClaims(spec *appsv1.StatefulSetSpec) *corev1.PodTemplateSpec {
-	template := spec.Template
-	template.Spec.Volumes = slices.Clone(template.Spec.Volumes)
+// templateAsMade has a volume for each claim, which the containers may mount, and leaves the names in DNS to the controller.
+func templateAsMade(spec *appsv1.StatefulSetSpec) *corev1.PodTemplateSpec {
+	template, claims := spec.Template, sets.New[string]()
+	template.Spec.Volumes, template.Spec.Hostname, template.Spec.Subdomain = nil, "", ""
 	for _, claim := range spec.VolumeClaimTemplates {
-		template.Spec.Volumes = append(
-			slices.DeleteFunc(template.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == claim.Name }),
-			corev1.Volume{Name: claim.Name, VolumeSource: corev1.VolumeSource{
+		if !claims.Has(claim.Name) {
+			template.Spec.Volumes = append(template.Spec.Volumes, corev1.Volume{Name: claim.Name, VolumeSource: corev1.VolumeSource{
 				PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name},
 			}})
+		}
+		claims.Insert(claim.Name)
+	}
+	for _, volume := range spec.Template.Spec.Volumes {
+		if !claims.Has(volume.Name) {
+			template.Spec.Volumes = append(template.Spec.Volumes, volume)
+		}
 	}
 	return &template
 }
