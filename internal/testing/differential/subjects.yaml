@@ -256,6 +256,63 @@ subjects:
           spec/targetCPUUtilizationPercentage: {values: [50, 60]}
           status/currentReplicas: {values: [0, 1]}
 
+  - forms:
+      - collection: /api/v1/namespaces/default/events
+        object: {apiVersion: v1, kind: Event, involvedObject: &regarding {kind: Pod, namespace: default, name: a}, <<: &event {eventTime: "2020-01-01T00:00:00.000000Z", action: Run, reason: Up, type: Normal, reportingInstance: a}, reportingComponent: a}
+        fields:
+          <<: *metadata
+          message: {values: [a, b]}
+          series: &series {values: [{count: 2, lastObservedTime: "2020-01-01T00:00:01.000000Z"}, {count: 3, lastObservedTime: "2020-01-01T00:00:02.000000Z"}]}
+      - collection: /apis/events.k8s.io/v1/namespaces/default/events
+        object: {apiVersion: events.k8s.io/v1, kind: Event, regarding: *regarding, <<: *event, reportingController: a}
+        fields: {<<: *metadata, note: {values: [a, b]}, series: *series}
+
+  - forms:
+      - collection: /api/v1/namespaces/default/serviceaccounts
+        object: {apiVersion: v1, kind: ServiceAccount}
+        fields:
+          <<: *metadata
+          secrets: {items: [{name: a}, {name: b, namespace: other}]}
+          imagePullSecrets: {items: [{name: a}, {name: b}]}
+
+  - forms:
+      - collection: /apis/rbac.authorization.k8s.io/v1/namespaces/default/rolebindings
+        object: {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, roleRef: {kind: ClusterRole, name: view}}
+        fields:
+          <<: *metadata
+          roleRef/name: {values: [view, edit]}
+          subjects: {items: [{kind: User, name: a}, {kind: ServiceAccount, name: b}]}
+
+  - subresources: [status]
+    forms:
+      - collection: /apis/networking.k8s.io/v1/namespaces/default/ingresses
+        object: {apiVersion: networking.k8s.io/v1, kind: Ingress, spec: {defaultBackend: {service: {name: a, port: {number: 80}}}}}
+        fields:
+          <<: *metadata
+          spec/defaultBackend/service/port: {values: [{name: web}, {number: 81}]}
+          spec/rules: {items: [{host: a.example.com}, {host: b.example.com}]}
+          status/loadBalancer: {values: [{}, {ingress: [{ip: 192.0.2.1}]}]}
+
+  - subresources: [status]
+    forms:
+      - collection: /apis/apps/v1/namespaces/default/daemonsets
+        object: {apiVersion: apps/v1, kind: DaemonSet, spec: {selector: {matchLabels: {app: a}}, template: *template}}
+        fields:
+          <<: *metadata
+          spec/template/spec/containers: *containers
+          spec/updateStrategy: {values: [{}, {type: OnDelete}]}
+          status/numberReady: {values: [0, 1]}
+
+  - subresources: [status]
+    forms:
+      - collection: /api/v1/persistentvolumes
+        object: {apiVersion: v1, kind: PersistentVolume, spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, hostPath: {path: /a}}}
+        fields:
+          <<: *metadata
+          spec/claimRef: {values: [{namespace: default, name: a}, {namespace: default, name: b, uid: "1"}]}
+          spec/persistentVolumeReclaimPolicy: {values: [Retain, Delete]}
+          status/phase: {values: [Available, Bound]}
+
   # Two versions with one schema.
   - subresources: [status, scale]
     definition:

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	clientv3 "go.etcd.io/etcd/client/v3"
 )
 
 func TestReadsAreCurrentThoughTheCacheIsNot(t *testing.T) {
@@ -142,5 +144,26 @@ func TestAFloodPushesOutOnlyItsOwnHistory(t *testing.T) {
 		if events, _, err := s.Events(things, 0); len(events) != 1 {
 			t.Errorf("%s: of another resource, Events = %v, %v", name, events, err)
 		}
+	}
+}
+
+// A hungWatcher's first watch is silent, as one on a member that hangs is.
+type hungWatcher struct {
+	clientv3.Watcher
+	hung bool
+}
+
+func (w *hungWatcher) Watch(ctx context.Context, key string, options ...clientv3.OpOption) clientv3.WatchChan {
+	if !w.hung {
+		w.hung, key = true, "/nothing"
+	}
+	return w.Watcher.Watch(ctx, key, options...)
+}
+
+func TestAWatchThatFallsSilentIsReplaced(t *testing.T) {
+	f := startWith(t, func(client *clientv3.Client) { client.Watcher = &hungWatcher{Watcher: client.Watcher} })
+	f.reach(f.rivalPuts(keyA))
+	if f.Cached(keyA) == nil {
+		t.Error("the cache missed the change")
 	}
 }

@@ -26,10 +26,13 @@ type fixture struct {
 	rival *clientv3.Client
 }
 
-func start(t *testing.T) *fixture {
+func start(t *testing.T) *fixture { return startWith(t, func(*clientv3.Client) {}) }
+
+func startWith(t *testing.T, alter func(*clientv3.Client)) *fixture {
 	t.Parallel()
 	f := &fixture{t: t, rival: etcdtest.New(t, 1).Client()}
 	f.Interceptor = etcdtest.Intercept(f.rival)
+	alter(f.Client)
 	var err error
 	f.Store, err = Open(t.Context(), f.Client, "test", slog.New(slog.DiscardHandler))
 	f.check(err)
