@@ -97,7 +97,7 @@ func (s *sandbox) onExit(c *container, r *run) func(userland.Exit) {
 // createBox asks the userland for a container with no process yet, and returns its environment.
 func (s *sandbox) createBox(c *container, image *userland.Image) (podconfig.Env, error) {
 	r, in := c.last, c.last.inputs
-	env, err := in.Env(podconfig.Container(in.Pod, c.name), r.services)
+	env, err := in.Env(c.spec, r.services)
 	if err != nil {
 		return nil, err
 	}

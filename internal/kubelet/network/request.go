@@ -80,7 +80,8 @@ func (h *Host) resolve(ctx context.Context, r *route, namespace, name string, po
 	case service == nil && len(records) == 0:
 		return to, fmt.Errorf("no such host: the nodes know of no Service or Ingress %q, looking from the namespace %q", name, namespace)
 	case service == nil:
-		return netip.AddrPortFrom(netip.MustParseAddr(records[len(records)-1].Value), cmp.Or(port, httpPort)), nil
+		address, err := netip.ParseAddr(records[len(records)-1].Value)
+		return netip.AddrPortFrom(address, cmp.Or(port, httpPort)), err
 	case service.Spec.Type == corev1.ServiceTypeExternalName:
 		return to, fmt.Errorf("the Service %s stands for %q, outside the simulation", service.Name, service.Spec.ExternalName)
 	case host != "" || headless(service):

@@ -56,14 +56,40 @@ func Command(w http.ResponseWriter, r *http.Request, o Options, run func(context
 		return nil
 	}
 	defer conn.Close()
+	if o.TTY {
+		defer u.readSizes(streams[corev1.StreamTypeResize])()
+	}
 	code := run(u.ctx, Streams{streams[corev1.StreamTypeStdin], streams[corev1.StreamTypeStdout], streams[corev1.StreamTypeStderr]})
 	_ = json.NewEncoder(streams[corev1.StreamTypeError]).Encode(exitStatus(code)) // The client may have left.
 	return nil
 }
 
+// sizePatience is how long a command that has ended waits for a client to tell the size of its terminal.
+const sizePatience = 250 * time.Millisecond
+
+// readSizes discards the terminal's sizes, since a stream that is not read holds up the others. What it returns
+// waits for the first: kubectl prints an error if the connection closes before it has sent that.
+func (u *upgrade) readSizes(sizes io.Reader) (awaitFirst func()) {
+	first := make(chan struct{})
+	u.tasks.Go(func() {
+		_, _ = io.CopyN(io.Discard, sizes, 1)
+		close(first)
+		_, _ = io.Copy(io.Discard, sizes)
+	})
+	return func() {
+		select {
+		case <-first:
+		case <-time.After(sizePatience):
+		}
+	}
+}
+
 // openWebSocket returns a nil connection if the handshake has failed, and has told the client so.
 func openWebSocket(u *upgrade, r *http.Request, o Options) (io.Closer, map[string]io.ReadWriter) {
 	uses := []wsstream.ChannelType{wsstream.IgnoreChannel, wsstream.WriteChannel, wsstream.WriteChannel, wsstream.WriteChannel, wsstream.IgnoreChannel}
+	if o.TTY {
+		uses[remotecommand.StreamResize] = wsstream.ReadChannel
+	}
 	if o.Stdin {
 		uses[remotecommand.StreamStdIn] = wsstream.ReadChannel
 	}
@@ -109,9 +135,6 @@ func openSPDY(u *upgrade, r *http.Request, o Options) (io.Closer, map[string]io.
 			return nil, nil
 		}
 		streams[stream.Headers().Get(corev1.StreamType)] = stream
-	}
-	if sizes := streams[corev1.StreamTypeResize]; sizes != nil {
-		u.tasks.Go(func() { _, _ = io.Copy(io.Discard, sizes) }) // A stream that is not read holds up the others.
 	}
 	return conn, streams
 }
