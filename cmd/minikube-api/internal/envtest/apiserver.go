@@ -38,6 +38,11 @@ func APIServer(ctx context.Context, args []string, output io.Writer) (err error)
 	if o.controllers.Controllers, err = chooseControllers(os.Getenv(controllersVariable)); err != nil {
 		return err
 	}
+	pacer, err := newPacer(os.Getenv(latencyVariable))
+	if err != nil {
+		return err
+	}
+	o.api.Intercept = pacer.intercept
 	// The port opens first. envtest's next poll then waits for its answer, and not for another 100 ms.
 	listener, err := net.Listen("tcp", net.JoinHostPort(o.host, o.port))
 	if err != nil {
