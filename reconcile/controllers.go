@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"github.com/minikubeapi/minikube-api/internal/loop"
+	"github.com/minikubeapi/minikube-api/reconcile/internal/autoscaler"
 	"github.com/minikubeapi/minikube-api/reconcile/internal/credentials"
 	"github.com/minikubeapi/minikube-api/reconcile/internal/gc"
 	"github.com/minikubeapi/minikube-api/reconcile/internal/network"
@@ -34,6 +35,7 @@ func (c Config) all() []controller {
 		{"job", account + "job-controller", workloads.Jobs},
 		{"cronjob", account + "cronjob-controller", workloads.CronJobs},
 		{"ttl-after-finished", account + "ttl-after-finished-controller", workloads.FinishedJobs},
+		{"horizontalpodautoscaler", account + "horizontal-pod-autoscaler", autoscaler.Setup},
 		{"garbage-collector", account + "generic-garbage-collector", gc.Collector},
 		{"namespace", account + "namespace-controller", gc.Namespaces},
 		{"event-expiry", account + "event-expiry-controller", gc.EventExpiry(c.EventTTL)},

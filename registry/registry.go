@@ -26,6 +26,7 @@ import (
 	"github.com/minikubeapi/minikube-api/registry/internal/httpapi"
 	"github.com/minikubeapi/minikube-api/registry/internal/metrics"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
+	"github.com/minikubeapi/minikube-api/registry/internal/usage"
 	"github.com/minikubeapi/minikube-api/registry/internal/verbs"
 	"github.com/minikubeapi/minikube-api/registry/internal/webhook"
 )
@@ -67,6 +68,8 @@ type Config struct {
 	// is a Pod, Service or Node, which must not be changed, and the options are such as *corev1.PodExecOptions.
 	// It returns an error only if it has answered nothing. Without it, those requests are refused.
 	Connect func(w http.ResponseWriter, r *http.Request, target, options runtime.Object) error
+	// PodUsage returns what each running container of a Pod uses, by name. With it, metrics.k8s.io is served.
+	PodUsage func(pod *corev1.Pod) map[string]corev1.ResourceList
 	// Intercept wraps the handling of each authenticated request. The user and the RequestInfo are in its
 	// context, where k8s.io/apiserver/pkg/endpoints/request finds them.
 	Intercept func(http.Handler) http.Handler
@@ -112,7 +115,8 @@ func New(ctx context.Context, c Config) (*Server, error) {
 		return nil, fmt.Errorf("storing the objects that every cluster has: %w", err)
 	}
 	handler := httpapi.New(httpapi.Config{
-		Verbs: v, Metrics: figures, Name: c.Name, Logger: c.Logger, PodLogs: c.PodLogs, Connect: c.Connect, Intercept: c.Intercept,
+		Verbs: v, Metrics: figures, Usage: usage.New(st, c.PodUsage),
+		Name: c.Name, Logger: c.Logger, PodLogs: c.PodLogs, Connect: c.Connect, Intercept: c.Intercept,
 	})
 	return &Server{verbs: v, webhooks: webhooks, handler: handler, compactEvery: c.CompactionInterval}, nil
 }

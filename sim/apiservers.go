@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"sync/atomic"
 
@@ -39,6 +40,7 @@ type instance struct {
 	local    *serving.Local
 	tasks    *tasks
 	stale    atomic.Bool
+	requests atomic.Int64
 }
 
 // APIServers lists the API servers. The cluster's own address leads to the first that is running.
@@ -111,13 +113,16 @@ func (c *Cluster) startInstance(ctx context.Context, server *apiServer) error {
 		MaxRequestsInflight: c.config.MaxRequestsInflight, MaxMutatingRequestsInflight: c.config.MaxMutatingRequestsInflight,
 		CompactionInterval: c.config.CompactionInterval, WebhookServices: c.config.WebhookServices,
 		EnableAdmissionPlugins: c.config.admissionPlugins(), DisableAdmissionPlugins: c.config.DisableAdmissionPlugins,
-		Intercept: c.faults.Intercept, PodLogs: c.podLogs, Connect: c.connect,
+		Intercept: c.faults.Intercept, PodLogs: c.podLogs, PodUsage: c.podUsage(), Connect: c.connect,
 	})
 	if err != nil {
 		return fmt.Errorf("starting %s: %w", server.name, err)
 	}
-	handler := serving.LogPanics(c.logger, api.Handler())
 	running := &instance{registry: api, listener: serving.NewListener(), tasks: newTasks(c.servers.ctx)}
+	handler := serving.LogPanics(c.logger, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		running.requests.Add(1)
+		api.Handler().ServeHTTP(w, r)
+	}))
 	running.local = serving.NewLocal(running.tasks.ctx, handler)
 	running.tasks.run(api.Run)
 	running.tasks.run(func(ctx context.Context) error { return serving.Serve(ctx, running.listener, c.tls, handler) })

@@ -26,7 +26,7 @@ import (
 
 // Cluster is a running control plane. Its methods may be called from any goroutine.
 type Cluster struct {
-	holder
+	holder //nolint:unused // parts.Of reaches it through an interface.
 	config Config
 	logger *slog.Logger
 
@@ -47,7 +47,7 @@ type Cluster struct {
 }
 
 // holder gives the command line what the exported methods leave out, and exports nothing.
-type holder = parts.Holder
+type holder = parts.Holder //nolint:unused // as above
 
 // starting lets only as many clusters start at once as there are processors. More would be no faster, and
 // would starve one another's etcd into elections.
@@ -75,6 +75,7 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 		c.startAPIServers,
 		c.startNodes,
 		c.startManagers,
+		c.showControlPlane,
 	} {
 		if err := step(ctx); err != nil {
 			if errors.Is(ctx.Err(), context.Canceled) {

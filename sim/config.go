@@ -24,7 +24,7 @@ type Config struct {
 	APIServers int
 	// Nodes is how many simulated nodes there are, or [None].
 	Nodes int
-	// Controllers names those to run, out of reconcile.Names. Nil runs all of them, and []string{} none.
+	// Controllers names those to run, out of reconcile.Names. Nil runs all that the Profile has, and []string{} none.
 	Controllers []string
 	// Profile is [Quick], which is the default, or [Realistic].
 	Profile Profile

@@ -84,7 +84,7 @@ func (c *Cluster) startManagers(context.Context) error {
 				config.Wrap(gate)
 				return config
 			},
-			Controllers:       c.config.Controllers,
+			Controllers:       c.config.controllers(),
 			Identity:          identity,
 			RootCA:            c.authority.PEM,
 			ServiceAccountKey: c.accountKey,

@@ -124,3 +124,16 @@ func (c *Cluster) connect(w http.ResponseWriter, r *http.Request, target, option
 	}
 	return fleet.Connect(w, r, target, options)
 }
+
+// podUsage returns nil if the cluster serves no metrics.
+func (c *Cluster) podUsage() func(*corev1.Pod) map[string]corev1.ResourceList {
+	if !c.config.hasMetrics() {
+		return nil
+	}
+	return func(pod *corev1.Pod) map[string]corev1.ResourceList {
+		if fleet := c.fleet.Load(); fleet != nil {
+			return fleet.Usage(pod)
+		}
+		return nil
+	}
+}

@@ -52,6 +52,7 @@ type Fleet struct {
 	pods               loop.Informer[*corev1.Pod]
 	podsOn             func(node string) []*corev1.Pod
 	sources
+	mirrors mirrors
 
 	// life ends when Run does, and with it all that runs for a container.
 	life context.Context
@@ -110,6 +111,7 @@ func New(config Config) (*Fleet, error) {
 	}
 	group.Add("heartbeat", "", f.setUpHeartbeat)
 	group.Add("kubelet", "", f.setUpKubelet)
+	group.Add("mirror-pods", "", f.setUpMirrors)
 	return f, nil
 }
 

@@ -42,6 +42,9 @@ func (m *meter) milliCPU(now reading) int64 {
 // Usage returns the simulated use of CPU and memory of each running container of a Pod, by name. CPU is the
 // average since a recent call, or else since the container started. It needs no API server.
 func (f *Fleet) Usage(pod *corev1.Pod) map[string]corev1.ResourceList {
+	if isMirror(pod) {
+		return f.mirrors.usage(pod)
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	usage := map[string]corev1.ResourceList{}

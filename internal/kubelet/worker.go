@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -128,10 +127,7 @@ func (f *Fleet) writeStatus(ctx context.Context, pod *corev1.Pod, status *corev1
 			err = f.pods.AwaitRemoval(ctx, pod)
 		}
 	}
-	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
-		return nil // The change that we missed is on its way, and will wake the key.
-	}
-	return err
+	return ignoreStale(err)
 }
 
 func (f *Fleet) discard(key loop.Key) {

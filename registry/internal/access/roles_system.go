@@ -53,6 +53,8 @@ func rolesForControllers() []kinds.Object {
 		controller("daemon-set-controller", runs("apps", "daemonsets"), pods, revisions, may(read, "core", "nodes")),
 		controller("job-controller", runs("batch", "jobs"), pods),
 		controller("cronjob-controller", runs("batch", "cronjobs"), may(manage, "batch", "jobs")),
+		controller("horizontal-pod-autoscaler", runs("autoscaling", "horizontalpodautoscalers"), may("get update", "*", "*/scale"),
+			may("list", "core metrics.k8s.io", "pods")),
 		controller("ttl-after-finished-controller", may(read+" delete", "batch", "jobs")),
 
 		controller("generic-garbage-collector", may(read+" delete patch update", "*", "*")),

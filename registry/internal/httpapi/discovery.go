@@ -26,7 +26,7 @@ import (
 // discover describes the catalog's groups, each with its preferred version first.
 func (a *api) discover(wanted func(group string) bool) []discoveryv2.APIGroupDiscovery {
 	var groups []discoveryv2.APIGroupDiscovery
-	for _, kind := range a.catalog().All() {
+	for _, kind := range slices.Concat(a.catalog().All(), a.Usage.Kinds()) {
 		if !wanted(kind.GVK.Group) {
 			continue
 		}
@@ -131,7 +131,10 @@ func (a *api) kindsOf(groupVersion schema.GroupVersion) []*kinds.Kind {
 func (a *api) resources(w http.ResponseWriter, r *http.Request) error {
 	groupVersion := groupVersionOf(r)
 	list := &metav1.APIResourceList{TypeMeta: metav1.TypeMeta{Kind: "APIResourceList", APIVersion: "v1"}, GroupVersion: groupVersion.String()}
-	for _, kind := range a.kindsOf(groupVersion) {
+	for _, kind := range slices.Concat(a.catalog().All(), a.Usage.Kinds()) {
+		if kind.GVK.GroupVersion() != groupVersion {
+			continue
+		}
 		list.APIResources = append(list.APIResources, metav1.APIResource{
 			Name: kind.Resource, SingularName: kind.Singular, Namespaced: kind.Namespaced, Kind: kind.GVK.Kind,
 			Verbs: kind.Verbs, ShortNames: kind.ShortNames, Categories: kind.Categories,

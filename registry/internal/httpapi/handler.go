@@ -19,13 +19,15 @@ import (
 	"github.com/minikubeapi/minikube-api/registry/internal/metrics"
 	"github.com/minikubeapi/minikube-api/registry/internal/openapi"
 	"github.com/minikubeapi/minikube-api/registry/internal/respond"
+	"github.com/minikubeapi/minikube-api/registry/internal/usage"
 	"github.com/minikubeapi/minikube-api/registry/internal/verbs"
 )
 
-// Config is what a handler serves. Only PodLogs, Connect and Intercept may be nil.
+// Config is what a handler serves. Only Usage, PodLogs, Connect and Intercept may be nil.
 type Config struct {
 	Verbs     *verbs.Verbs
 	Metrics   *metrics.Metrics
+	Usage     *usage.Server
 	Name      string
 	Logger    *slog.Logger
 	PodLogs   func(context.Context, *corev1.Pod, *corev1.PodLogOptions, io.Writer) error
@@ -52,6 +54,7 @@ func New(c Config) http.Handler {
 func (a *api) routes() http.Handler {
 	// Without SkipClean a path such as /a/../b would be authorized as one thing and redirected to another.
 	r := mux.NewRouter().SkipClean(true)
+	r.MatcherFunc(a.isUsage).Handler(route(a.usage))
 	r.MatcherFunc(isResource).Handler(route(a.resource))
 
 	get := func(path string, serve route) {
@@ -130,3 +133,5 @@ func infoOf(r *http.Request) *request.RequestInfo {
 }
 
 func isResource(r *http.Request, _ *mux.RouteMatch) bool { return infoOf(r).IsResourceRequest }
+
+func (a *api) isUsage(r *http.Request, _ *mux.RouteMatch) bool { return a.Usage.Serves(infoOf(r)) }

@@ -46,3 +46,16 @@ func (a *api) list(w http.ResponseWriter, r *http.Request, t verbs.Target) error
 	}
 	return out.list(w, list)
 }
+
+// usage serves metrics.k8s.io, whose objects are measured and not stored.
+func (a *api) usage(w http.ResponseWriter, r *http.Request) error {
+	options, err := listOptions(r)
+	if err != nil {
+		return err
+	}
+	measured, err := a.Usage.Answer(infoOf(r), options)
+	if err != nil {
+		return err
+	}
+	return answer(w, r, measured)
+}
