@@ -115,7 +115,9 @@ func autoscalerFromV1(v1 *autoscalerV1) *autoscaler {
 	}
 	a.Annotations = maps.Clone(v1.Annotations)
 	a.Spec.Metrics = mapped(unpack[[]autoscalingv1.MetricSpec](a, metricsAnnotation), metricFromV1)
-	a.Status.CurrentMetrics = mapped(unpack[[]autoscalingv1.MetricStatus](a, currentMetricsAnnotation), measurementFromV1)
+	if measured := unpack[[]autoscalingv1.MetricStatus](a, currentMetricsAnnotation); len(measured) > 0 {
+		a.Status.CurrentMetrics = mapped(measured, measurementFromV1)
+	}
 	a.Status.Conditions = unpack[[]autoscalingv2.HorizontalPodAutoscalerCondition](a, conditionsAnnotation)
 	if behavior := unpack[autoscalingv2.HorizontalPodAutoscalerBehavior](a, behaviorAnnotation); behavior.ScaleUp != nil || behavior.ScaleDown != nil {
 		a.Spec.Behavior = &behavior
@@ -130,6 +132,7 @@ func autoscalerFromV1(v1 *autoscalerV1) *autoscaler {
 		}}
 	}
 	defaultAutoscaler(a)
+	a.Spec.MinReplicas = v1.Spec.MinReplicas // An apply converts an object from which it has taken the field, and must find it gone.
 	return a
 }
 

@@ -34,6 +34,8 @@ func daemonSetKind() *Kind {
 }
 
 func defaultDaemonSet(ds *appsv1.DaemonSet) {
+	// It is there before Prepare sets it, so the writer comes to own it.
+	fillMissing(&ds.Annotations, map[string]string{appsv1.DeprecatedTemplateGeneration: "0"})
 	strategy := &ds.Spec.UpdateStrategy
 	fill(&strategy.Type, appsv1.RollingUpdateDaemonSetStrategyType)
 	if strategy.Type == appsv1.RollingUpdateDaemonSetStrategyType {

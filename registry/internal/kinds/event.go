@@ -24,7 +24,7 @@ var (
 func eventKind() *Kind {
 	return Definition[*corev1.Event]{
 		Version: corev1.SchemeGroupVersion, Resource: "events", ShortNames: []string{"ev"}, versions: eventVersions,
-		CreateOnUpdate: true, PlainFinalizers: true,
+		CreateOnUpdate: true, PlainFinalizers: true, Deletion: Deletion{NoDependents: true},
 		Name:     anyPathSegment,
 		Validate: func(at place, e *corev1.Event) { validateEvent(at, e, "reportingComponent") },
 		Fields: func(e *corev1.Event) fields.Set {
@@ -39,7 +39,7 @@ func eventKind() *Kind {
 func newEventKind() *Kind {
 	return Definition[*eventsv1.Event]{
 		Version: eventsv1.SchemeGroupVersion, Resource: "events", ShortNames: []string{"ev"}, versions: eventVersions,
-		CreateOnUpdate: true, namedOnce: true,
+		CreateOnUpdate: true, namedOnce: true, Deletion: Deletion{NoDependents: true},
 		Validate:       func(at place, e *eventsv1.Event) { validateEvent(at, eventToCore(e), "reportingController") },
 		ValidateCreate: validateNewEvent,
 		ValidateUpdate: validateNewEventUpdate,

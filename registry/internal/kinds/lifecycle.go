@@ -20,6 +20,8 @@ type Deletion struct {
 	Begin func(Object, *metav1.DeleteOptions)
 	// Pending reports whether the object waits for something that metadata.finalizers does not list.
 	Pending func(Object) bool
+	// NoDependents is set if the garbage collector does not watch the kind, and so would never take a finalizer off.
+	NoDependents bool
 	// OrphanWarning goes to a client that names no propagation policy.
 	OrphanWarning string
 }

@@ -85,7 +85,7 @@ func (o *ownership) ConvertToVersion(in runtime.Object, target runtime.GroupVers
 
 func (o *ownership) find(target runtime.GroupVersioner) (version, bool) {
 	for _, v := range o.codec.versions {
-		if target == v.gvk.GroupVersion() {
+		if target == v.gvk.GroupVersion() && v.gvk.Group == o.codec.gvk.Group { // An Event's two groups forget each other's owners.
 			return v, true
 		}
 	}

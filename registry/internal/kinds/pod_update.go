@@ -33,7 +33,9 @@ func validatePodUpdate(at place, pod, old *corev1.Pod) {
 	}
 	if deadline, was := spec.ActiveDeadlineSeconds, allowed.ActiveDeadlineSeconds; was != nil && (deadline == nil || *deadline > *was) {
 		at.child("activeDeadlineSeconds").invalid(deadline, "may only be shortened")
-		return
+		if deadline != nil {
+			return
+		}
 	}
 	validateMoreTolerations(at.child("tolerations"), spec.Tolerations, allowed.Tolerations)
 	for at, gate := range each(at.child("schedulingGates"), spec.SchedulingGates) {

@@ -15,8 +15,8 @@ import (
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
 
-// Kubernetes fails on this by accident. To succeed would pass a test of something that cannot work there.
-var errUnownedScale = errors.New("the Scale of a custom object cannot be applied while nobody owns its replicas: patch or update it")
+// Kubernetes finds a conflict with an owner, and otherwise fails by accident. To succeed would be a false promise.
+var errCustomScale = errors.New("as in Kubernetes 1.34, the Scale of a custom object cannot be applied: patch or update it")
 
 // apply is server-side apply. The body is all that its sender has an opinion on. The sender comes to own those
 // fields, loses the ones that it owned and left out, and is refused if it would change a field that another owns.
@@ -31,10 +31,10 @@ func (v *Verbs) apply(ctx context.Context, w *Write) (Result, error) {
 		return Result{}, err
 	}
 	return v.modify(ctx, w, w.Subresource == "" || w.createsOnUpdate(), func(old kinds.Object) (kinds.Object, error) {
-		if w.Kind.Custom && w.Subresource == "scale" && len(old.GetManagedFields()) == 0 {
-			return nil, errUnownedScale
-		}
 		merged, err := manager.Apply(old, wanted.DeepCopy(), w.Manager, w.Force)
+		if w.Kind.Custom && w.Subresource == "scale" && (err == nil || len(old.GetManagedFields()) == 0) {
+			return nil, errCustomScale
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -22,10 +22,7 @@ const collectionWorkers = 8
 
 // Delete removes an object, or marks it for deletion if something must happen first.
 func (v *Verbs) Delete(ctx context.Context, t Target, options *metav1.DeleteOptions) (Result, error) {
-	noPolicy := options.PropagationPolicy == nil && options.OrphanDependents == nil //nolint:staticcheck // Old clients still send it.
-	if text := t.Kind.Deletion.OrphanWarning; text != "" && noPolicy {
-		warning.AddWarning(ctx, "", text)
-	}
+	warnOfOrphans(ctx, t.Kind, options)
 	return v.changeExisting(ctx, t, func(old kinds.Object) (*change, error) {
 		request := t.request(admissionv1.Delete, nil, old, options, len(options.DryRun) > 0)
 		if err := v.Admission.Mutate(ctx, request); err != nil {
@@ -36,6 +33,13 @@ func (v *Verbs) Delete(ctx context.Context, t Target, options *metav1.DeleteOpti
 		}
 		return v.planDelete(t, old, options)
 	})
+}
+
+func warnOfOrphans(ctx context.Context, kind *kinds.Kind, options *metav1.DeleteOptions) {
+	noPolicy := options.PropagationPolicy == nil && options.OrphanDependents == nil //nolint:staticcheck // Old clients still send it.
+	if text := kind.Deletion.OrphanWarning; text != "" && noPolicy {
+		warning.AddWarning(ctx, "", text)
+	}
 }
 
 // changeExisting runs a plan on an object that must exist. One of a kind with grace periods is marked even if it
@@ -94,6 +98,7 @@ func (t Target) checkPreconditions(obj kinds.Object, want *metav1.Preconditions)
 
 // DeleteCollection deletes what a list finds, one object at a time and so not atomically, and returns that list.
 func (v *Verbs) DeleteCollection(ctx context.Context, t Target, which *internalversion.ListOptions, options *metav1.DeleteOptions) (*List, error) {
+	warnOfOrphans(ctx, t.Kind, options)
 	list, err := v.List(ctx, t, which)
 	if err != nil {
 		return nil, err

@@ -75,6 +75,8 @@ func setPropagation(kind *kinds.Kind, obj kinds.Object, options *metav1.DeleteOp
 	}
 	policy := ptr.Deref(options.PropagationPolicy, "")
 	switch orphan := options.OrphanDependents; { //nolint:staticcheck // Old clients still send it.
+	case kind.Deletion.NoDependents:
+		policy = metav1.DeletePropagationBackground
 	case orphan != nil && *orphan:
 		policy = metav1.DeletePropagationOrphan
 	case orphan != nil, policy != "":
