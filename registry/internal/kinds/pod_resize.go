@@ -72,18 +72,21 @@ func validateSameContainers(at place, containers, old []corev1.Container) {
 	}
 }
 
-func validateResized(spec, container place, c, was *corev1.Container) {
-	r, old := c.Resources, was.Resources
-	const why = "only cpu and memory resources are mutable"
-	spec.forbiddenIf(!same(r.Claims, old.Claims) || !same(c.ResizePolicy, was.ResizePolicy), why)
-	for side, lists := range map[string][2]corev1.ResourceList{"requests": {r.Requests, old.Requests}, "limits": {r.Limits, old.Limits}} {
-		names, oldNames := sets.KeySet(lists[0]), sets.KeySet(lists[1])
-		container.child("resources", side).forbiddenIf(!names.IsSuperset(oldNames), "cannot be removed")
-		if lists[1] == nil {
-			continue // Kubernetes lets a container that had nothing ask for anything.
-		}
-		for name := range names.Union(oldNames) {
-			spec.forbiddenIf(!isCPUOrMemory(name) && (names.Has(name) != oldNames.Has(name) || !lists[0][name].Equal(lists[1][name])), why)
-		}
+const onlyCPUAndMemory = "only cpu and memory resources are mutable"
+
+func validateResized(spec, container place, c, old *corev1.Container) {
+	spec.forbiddenIf(!same(c.Resources.Claims, old.Resources.Claims) || !same(c.ResizePolicy, old.ResizePolicy), onlyCPUAndMemory)
+	validateResizedList(spec, container.child("resources", "requests"), c.Resources.Requests, old.Resources.Requests)
+	validateResizedList(spec, container.child("resources", "limits"), c.Resources.Limits, old.Resources.Limits)
+}
+
+func validateResizedList(spec, at place, list, old corev1.ResourceList) {
+	if old == nil {
+		return // Kubernetes lets a container that had nothing ask for anything.
+	}
+	names, oldNames := sets.KeySet(list), sets.KeySet(old)
+	at.forbiddenIf(!names.IsSuperset(oldNames), "cannot be removed")
+	for name := range names.Union(oldNames) {
+		spec.forbiddenIf(!isCPUOrMemory(name) && (names.Has(name) != oldNames.Has(name) || !list[name].Equal(old[name])), onlyCPUAndMemory)
 	}
 }

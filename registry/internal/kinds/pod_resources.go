@@ -12,16 +12,8 @@ import (
 
 // validateRequirements checks what a container, or a whole Pod, asks for and is limited to.
 func validateRequirements(at place, r *corev1.ResourceRequirements, checkName func(place, corev1.ResourceName)) {
-	for side, list := range map[string]corev1.ResourceList{"limits": r.Limits, "requests": r.Requests} {
-		for name, quantity := range list {
-			at := at.child(side).key(string(name))
-			checkName(at, name)
-			at.quantity(name, quantity)
-			if isHugePages(name) && !isWholePages(name, quantity) {
-				at.invalidf(quantity.String(), "must be a whole number of %s", name)
-			}
-		}
-	}
+	validateResourceList(at.child("limits"), r.Limits, checkName)
+	validateResourceList(at.child("requests"), r.Requests, checkName)
 	for name, request := range r.Requests {
 		limit, limited := r.Limits[name]
 		exclusive := isHugePages(name) || hasDomain(name) && !strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix)
@@ -36,6 +28,17 @@ func validateRequirements(at place, r *corev1.ResourceRequirements, checkName fu
 	}
 	if mentions(r, isHugePages) && !mentions(r, isCPUOrMemory) {
 		at.forbidden("huge pages need cpu or memory beside them")
+	}
+}
+
+func validateResourceList(at place, list corev1.ResourceList, checkName func(place, corev1.ResourceName)) {
+	for name, quantity := range list {
+		at := at.key(string(name))
+		checkName(at, name)
+		at.quantity(name, quantity)
+		if isHugePages(name) && !isWholePages(name, quantity) {
+			at.invalidf(quantity.String(), "must be a whole number of %s", name)
+		}
 	}
 }
 

@@ -29,7 +29,7 @@ func (p place) ratchet(recheck func(at place)) {
 
 // sameFault overlooks indexes, since an item moves when another is put before it.
 func sameFault(a, b *field.Error) bool {
-	return a.Type == b.Type && a.Detail == b.Detail && withoutIndexes(a.Field) == withoutIndexes(b.Field) && same(a.BadValue, b.BadValue)
+	return a.Type == b.Type && withoutIndexes(a.Field) == withoutIndexes(b.Field) && a.ErrorBody() == b.ErrorBody()
 }
 
 func withoutIndexes(path string) string {

@@ -139,3 +139,29 @@ func TestAnUpdateIsForgivenOnlyTheStoredFaults(t *testing.T) {
 		}
 	}
 }
+
+func TestARuleOfChangeIsNeverForgiven(t *testing.T) {
+	t.Parallel()
+	pod := stored[*corev1.Pod](t, `"spec":{"containers":[{"name":"a","image":"a"}]},
+		"status":{"qosClass":"BestEffort","containerStatuses":[{"name":"a","state":{"running":{}}}]}`)
+	// Its kubelet reports no resources, so even a resize that changes nothing is refused.
+	if got := blamed(Of(pod).Parts["resize"].Validate(t.Context(), pod.DeepCopy(), pod)); !slices.Equal(got, []string{"spec"}) {
+		t.Errorf("the resize blames %v, want spec", got)
+	}
+}
+
+func BenchmarkRulesOfACreate(b *testing.B) {
+	body := []byte(`{"metadata":{"name":"a","namespace":"a"},"spec":{"selector":{"matchLabels":{"a":"a"}},"template":{"metadata":{"labels":{"a":"a"}},
+		"spec":{"containers":[{"name":"a","image":"a:1","ports":[{"containerPort":80}],"resources":{"limits":{"cpu":"1"}}}]}}}}`)
+	kind := For[*appsv1.Deployment]()
+	for b.Loop() {
+		obj, err := kind.Codec.Parse(body, runtime.ContentTypeJSON)
+		if err != nil {
+			b.Fatal(err)
+		}
+		kind.Prepare(b.Context(), obj, nil)
+		if errs := kind.Validate(b.Context(), obj, nil); len(errs) > 0 {
+			b.Fatal(errs)
+		}
+	}
+}
