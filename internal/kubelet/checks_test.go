@@ -6,6 +6,7 @@ import (
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/minikubeapi/minikube-api/internal/testing/clustertest"
 	"github.com/minikubeapi/minikube-api/sim"
@@ -56,9 +57,12 @@ func TestAResizeWaitsForRoom(t *testing.T) {
 	c := newCluster(t, sim.Quick)
 	const state = `{..containerStatuses[0].resources.requests.cpu} {..restartCount} {..conditions[?(@.type=="PodResizePending")].reason}`
 	resize := func(cpu string) {
-		c.Patch("pods/web/resize", "spec: {containers: [{name: main, resources: {requests: {cpu: "+cpu+"}}, resizePolicy: [{resourceName: cpu, restartPolicy: RestartContainer}]}]}")
+		patch := `{"spec": {"containers": [{"name": "main", "resources": {"requests": {"cpu": "` + cpu + `"}}}]}}`
+		_, err := c.Client.CoreV1().Pods("default").Patch(t.Context(), "web", types.StrategicMergePatchType, []byte(patch), metav1.PatchOptions{}, "resize")
+		c.Must(err)
 	}
-	c.Create(pod("web", "app", "", "resources: {requests: {cpu: 1}}"), pod("other", "app", "", "resources: {requests: {cpu: 5}}"))
+	c.Create(pod("web", "app", "", "resources: {requests: {cpu: 1}}, resizePolicy: [{resourceName: cpu, restartPolicy: RestartContainer}]"),
+		pod("other", "app", "", "resources: {requests: {cpu: 5}}"))
 	c.awaitReady("web", "other")
 	resize("9")
 	c.Await("pods/web", state, "1 0 Infeasible")

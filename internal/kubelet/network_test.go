@@ -61,6 +61,7 @@ func TestServicesGoByPorts(t *testing.T) {
 	}
 	for command, want := range map[string]string{
 		"wget -qO- web.default:8080":                 "Welcome to nginx!",
+		"wget kubernetes:443 2>/dev/null":            "the API server is not simulated",
 		"wget -qO- web:81":                           "Connection refused",
 		"wget -qO- web.other:8080":                   "bad address",
 		"nslookup one.all.default.svc.cluster.local": address,

@@ -2,8 +2,15 @@ package kubelet_test
 
 import (
 	"context"
+	"fmt"
+	"regexp"
 	"testing"
 
+	"go.uber.org/goleak"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/minikubeapi/minikube-api/internal/parts"
+	"github.com/minikubeapi/minikube-api/internal/testing/clustertest"
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
@@ -53,6 +60,7 @@ func TestProbes(t *testing.T) {
 			"readinessProbe: {httpGet: {path: /ok, port: http}, "+eager+"}"),
 		pod("slow", "nginx", "", "startupProbe: {exec: {command: [cat, /tmp/up]}, periodSeconds: 1, failureThreshold: 100}, "+
 			"livenessProbe: {exec: {command: [cat, /tmp/up]}, "+eager+"}"),
+		pod("grpc", "registry.k8s.io/e2e-test-images/agnhost:2.40", "", "args: [grpc-health-checking], readinessProbe: {grpc: {port: 5000}, "+eager+"}"),
 		pod("deaf", "nginx", "restartPolicy: Never", "livenessProbe: {tcpSocket: {port: 8080}, "+eager+"}"))
 	c.awaitEvent("Unhealthy: Readiness probe failed: HTTP probe failed with statuscode: 404")
 	c.awaitEvent("Unhealthy: Startup probe failed: cat: ")
@@ -61,7 +69,7 @@ func TestProbes(t *testing.T) {
 
 	c.awaitShell("web", "touch /usr/share/nginx/html/ok; echo done", "done")
 	c.awaitShell("slow", "touch /tmp/up; echo done", "done")
-	c.awaitReady("web", "slow")
+	c.awaitReady("web", "slow", "grpc")
 	c.awaitShell("web", "rm /usr/share/nginx/html/ok; echo done", "done")
 	c.awaitShell("slow", "rm /tmp/up; echo done", "done")
 	c.Await("pods/web", "{..restartCount} "+readiness, "0 False")
@@ -94,4 +102,39 @@ func TestHooksSignalsAndGrace(t *testing.T) {
 	if got := c.log("polite", "side"); got != "start\nstop\nterm\n" {
 		t.Errorf("the order was %q", got)
 	}
+}
+
+func TestUsageFollowsWorkWithinLimits(t *testing.T) {
+	c := newCluster(t, sim.Realistic)
+	c.Create(pod("busy", "busybox", "", "resources: {limits: {cpu: 50m}}, "+script("while true; do :; done")), pod("idle", "app", "", ""))
+	awaitUsage := func(name, pattern string) {
+		t.Helper()
+		pod, err := c.Client.CoreV1().Pods("default").Get(t.Context(), name, metav1.GetOptions{})
+		c.Must(err)
+		c.awaitText("[as wanted]", func(context.Context) string {
+			used := parts.Of(c.Cluster.Cluster).Fleet.Usage(pod)["main"]
+			return regexp.MustCompile(pattern).ReplaceAllString(fmt.Sprintf("[%v %v]", used.Cpu(), used.Memory()), "as wanted")
+		})
+	}
+	awaitUsage("idle", "1m 8Mi")
+	c.Patch("pods/idle", "metadata: {annotations: {minikube-api/cpu: 300m, minikube-api/memory: 1Gi}}")
+	awaitUsage("idle", "300m 1Gi")
+	awaitUsage("busy", `(4[5-9]|50)m \w+`)
+}
+
+func TestClosingAClusterEndsAllThatItsContainersRun(t *testing.T) {
+	running := goleak.IgnoreCurrent()
+	t.Run("cluster", func(t *testing.T) {
+		c := cluster{clustertest.New(t, sim.Config{Nodes: 1, Profile: sim.Realistic, Controllers: []string{}}), t}
+		c.Create(
+			pod("web", "nginx", "shareProcessNamespace: true", "readinessProbe: {httpGet: {port: 80}, periodSeconds: 1, timeoutSeconds: 20}"),
+			pod("shell", "busybox", "", "stdin: true, tty: true"), pod("flood", "busybox", "", "command: ['yes']"), pod("other", "app", "", ""))
+		c.awaitReady("web", "shell", "flood", "other")
+		ended, at := make(chan string), c.execURL("other", false, "sh", "-c", "sleep 4242 | nc localhost 80")
+		go func() { ended <- c.stream(t.Context(), overSPDY, at, nil) }()
+		c.awaitShell("other", "ps", "nc localhost")
+		c.Must(c.Close())
+		<-ended
+	})
+	goleak.VerifyNone(t, running, goleak.IgnoreTopFunction("github.com/moby/spdystream.(*Connection).shutdown")) // the client's, for a second
 }

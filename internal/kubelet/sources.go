@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/minikubeapi/minikube-api/internal/kubelet/network"
 	"github.com/minikubeapi/minikube-api/internal/kubelet/podconfig"
 	"github.com/minikubeapi/minikube-api/internal/loop"
 )
@@ -104,9 +105,7 @@ func lookUp[T loop.Object](cache loop.Lazy[T], namespace string, names []string)
 
 // linkedServices returns the Services for which a container gets variables, if it starts now.
 func (s *sandbox) linkedServices() []*corev1.Service {
-	linked := slices.DeleteFunc(s.fleet.network.Services(metav1.NamespaceDefault), func(service *corev1.Service) bool {
-		return service.Name != "kubernetes"
-	})
+	linked := slices.DeleteFunc(s.fleet.network.Services(metav1.NamespaceDefault), func(service *corev1.Service) bool { return !network.IsAPI(service) })
 	if ptr.Deref(s.pod.Spec.EnableServiceLinks, corev1.DefaultEnableServiceLinks) {
 		linked = append(linked, s.fleet.network.Services(s.pod.Namespace)...)
 	}

@@ -7,7 +7,6 @@ import (
 	"net/netip"
 	"os"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/minikubeapi/minikube-api/internal/broadcast"
@@ -97,7 +96,7 @@ func (c *conn) Write(data []byte) (written int, err error) {
 			return written, err
 		}
 		if p.reader.closed {
-			return written, syscall.EPIPE
+			return written, io.ErrClosedPipe
 		}
 		n, _ := p.data.Write(data[written:min(len(data), written+window-p.data.Len())])
 		written += n

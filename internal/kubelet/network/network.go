@@ -72,7 +72,7 @@ func (n *Network) serviceChanged(old, now *corev1.Service) []loop.Key {
 		n.mu.Lock()
 		defer n.mu.Unlock()
 		delete(n.turns, loop.KeyOf(old))
-	case now.Name != "kubernetes":
+	case !IsAPI(now):
 		n.Prepare()
 	}
 	return nil

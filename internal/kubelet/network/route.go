@@ -3,6 +3,7 @@ package network
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -182,6 +183,7 @@ func (f failure) Unwrap() error { return f.kind }
 
 var (
 	errNotRunning = refused("the container is not running")
+	errNoAPI      = failure{errors.ErrUnsupported, "a connection from a Pod to the API server is not simulated"}
 	errNoEndpoint = refused("the Service has no ready endpoint")
 )
 

@@ -47,6 +47,11 @@ func serviceOf(slice *discoveryv1.EndpointSlice) loop.Key {
 
 func serviceName(service *corev1.Service) string { return "Service " + loop.KeyOf(service).String() }
 
+// IsAPI reports whether a Service is the one that stands for the API server.
+func IsAPI(service *corev1.Service) bool {
+	return service.Namespace == corev1.NamespaceDefault && service.Name == "kubernetes"
+}
+
 func headless(service *corev1.Service) bool { return service.Spec.ClusterIP == corev1.ClusterIPNone }
 
 // findPort returns the first TCP port of a Service that is wanted, or nil.
@@ -123,6 +128,9 @@ func (n *Network) balanceFromOutside(r *route, from, node *Host, service *corev1
 
 // balanceOn picks an endpoint. If a node is given, only those on it will do.
 func (n *Network) balanceOn(r *route, from, node *Host, service *corev1.Service, port *corev1.ServicePort) (netip.AddrPort, error) {
+	if IsAPI(service) {
+		return netip.AddrPort{}, r.stop(serviceName(service), errNoAPI)
+	}
 	endpoints := n.endpoints(service, port)
 	if len(endpoints) == 0 {
 		r.pass(serviceName(service), "%s", whyEmpty(service, port, len(n.endpoints(service, nil))))

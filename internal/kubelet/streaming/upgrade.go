@@ -49,9 +49,11 @@ type hijacked struct {
 	hangUp func()
 }
 
+// Close reports no error, since SPDY would keep a goroutine waiting for somebody to take it.
 func (h hijacked) Close() error {
 	defer h.hangUp()
-	return h.Conn.Close()
+	_ = h.Conn.Close()
+	return nil
 }
 
 // watch hangs up when a SPDY client leaves.

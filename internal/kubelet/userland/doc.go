@@ -5,6 +5,7 @@
 //	servers    nginx, redis, agnhost and the like  ┐
 //	programs   cat, ls, wget and the like          ├ each a Go function of a *Process
 //	shell      sh and bash                         ┘
+//	flags      their command lines; regex, their patterns
 //	userland   processes, signals, pipes, terminals, sockets, and the limits on them
 //	vfs        files, volumes and mounts
 //

@@ -17,6 +17,7 @@ type Network interface {
 
 	// Dial opens a TCP connection, to loopback addresses too. It fails with ErrRefused or ErrUnreachable, or
 	// with ErrDropped, at once, where packets would be lost: the program then waits out its own timeout.
+	// An error that wraps errors.ErrUnsupported says what is not simulated, and is shown to the user.
 	Dial(ctx context.Context, to netip.AddrPort) (net.Conn, error)
 
 	// Listen registers serve for connections to an address, which is unspecified (0.0.0.0) or loopback, until

@@ -112,6 +112,9 @@ func (p *Process) Dial(to netip.AddrPort, timeout time.Duration) (Conn, error) {
 	if errors.Is(err, ErrDropped) {
 		p.Sleep(min(timeout, ConnectTimeout))
 	}
+	if errors.Is(err, errors.ErrUnsupported) {
+		p.report(err.Error())
+	}
 	if err == nil {
 		owned = p.own(conn)
 	}
