@@ -72,9 +72,12 @@ linters:
           files: ["${base-path}/internal/**", "!${base-path}/internal/{etcd,kubelet,parts,testing}/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/minikubeapi/minikube-api/internal/apifault
             - github.com/minikubeapi/minikube-api/internal/audit
             - github.com/minikubeapi/minikube-api/internal/broadcast
             - github.com/minikubeapi/minikube-api/internal/loop
+            - github.com/minikubeapi/minikube-api/internal/quiet
+            - github.com/minikubeapi/minikube-api/internal/terminal
             - github.com/minikubeapi/minikube-api/internal/podstate
         parts:
           list-mode: lax
@@ -92,12 +95,15 @@ linters:
             - github.com/minikubeapi/minikube-api/registry
             - github.com/minikubeapi/minikube-api/reconcile
             - github.com/minikubeapi/minikube-api/internal/apifault
+            - github.com/minikubeapi/minikube-api/internal/checkpoint
             - github.com/minikubeapi/minikube-api/internal/etcd
+            - github.com/minikubeapi/minikube-api/internal/explore
             - github.com/minikubeapi/minikube-api/internal/kubelet
             - github.com/minikubeapi/minikube-api/internal/loop
             - github.com/minikubeapi/minikube-api/internal/managers
             - github.com/minikubeapi/minikube-api/internal/manifest
             - github.com/minikubeapi/minikube-api/internal/parts
+            - github.com/minikubeapi/minikube-api/internal/quiet
             - github.com/minikubeapi/minikube-api/internal/serving
             - github.com/minikubeapi/minikube-api/internal/terminal
         only-etcd-embeds-etcd:

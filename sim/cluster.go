@@ -71,6 +71,7 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 	c.close = sync.OnceValue(c.stop)
 	for _, step := range []func(context.Context) error{
 		c.startEtcd,
+		c.loadCheckpoint,
 		c.loadSecrets,
 		c.startAPIServers,
 		c.startNodes,

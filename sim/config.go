@@ -43,6 +43,8 @@ type Config struct {
 	DataDir string
 	// Restore is an etcd snapshot file to start from.
 	Restore string
+	// Checkpoint is a file from [Cluster.SaveCheckpoint], whose objects the cluster starts with.
+	Checkpoint string
 	// QuotaBytes is the size of etcd's database past which writes fail.
 	QuotaBytes int64
 
@@ -97,6 +99,8 @@ func (c Config) check() error {
 		return errors.New("an existing etcd has its own members, data directory, snapshots, quota and timings: leave those unset")
 	case len(c.EtcdServers) > 0 && c.MemberProgram != "":
 		return errors.New("an existing etcd has no members to run as processes")
+	case c.Checkpoint != "" && (len(c.EtcdServers) > 0 || c.DataDir != "" || c.Restore != ""):
+		return errors.New("a checkpoint fills a new, empty etcd: it goes with no data directory, snapshot or existing etcd")
 	case len(c.EtcdServers) == 0 && c.EtcdTLS != nil:
 		return errors.New("TLS settings are for an existing etcd, and none is named")
 	case min(c.HeartbeatInterval, c.ElectionTimeout, c.CompactionInterval, c.LeaseDuration, c.PodEvictionDelay, c.EventTTL) < 0:

@@ -20,6 +20,7 @@ type Injector struct {
 	faults  []*Active
 	lastID  int
 	watches []*watch // those that are open, oldest first
+	taps    []*tap
 }
 
 // Active is a fault that has been added.

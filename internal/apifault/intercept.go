@@ -3,19 +3,13 @@ package apifault
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
-	"math"
 	"net/http"
-	"strconv"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"sigs.k8s.io/yaml"
 
@@ -26,13 +20,14 @@ const maxBody = 3 << 20 // the server refuses a longer one, whatever its name
 
 // Intercept is the middleware of every API server.
 func (in *Injector) Intercept(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	faulty := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if info, _ := request.RequestInfoFrom(r.Context()); info.IsResourceRequest {
 			in.serve(w, r, next)
 		} else {
 			next.ServeHTTP(w, r)
 		}
 	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { in.tapped(faulty).ServeHTTP(w, r) })
 }
 
 func (in *Injector) serve(w http.ResponseWriter, r *http.Request, next http.Handler) {
@@ -46,7 +41,7 @@ func (in *Injector) serve(w http.ResponseWriter, r *http.Request, next http.Hand
 		defer watching.close()
 		w = watching
 	case unnamed && in.matchesNames():
-		record.Name = nameIn(buffer(r))
+		record.Name = nameIn(Buffer(r))
 	}
 	fault := in.admit(record.Request, watching)
 	if record.Faulted = fault != nil; fault == nil {
@@ -54,7 +49,7 @@ func (in *Injector) serve(w http.ResponseWriter, r *http.Request, next http.Hand
 		return
 	}
 	// Over HTTP/1.1 a server sees its client hang up only once it has read the body.
-	if body := buffer(r); unnamed {
+	if body := Buffer(r); unnamed {
 		record.Name = nameIn(body) // for the log, since the server may never look
 	}
 	switch stayed := fault.delay(r.Context()); {
@@ -81,45 +76,23 @@ func (a *Active) delay(ctx context.Context) bool {
 }
 
 func (a *Active) fail(w http.ResponseWriter) {
-	seconds := int(math.Ceil(a.RetryAfter.Seconds()))
-	status := apierrors.NewGenericServerResponse(a.code(), "", schema.GroupResource{}, "", "", seconds, false).ErrStatus
-	status.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
-	status.Message = fmt.Sprintf("fault %d answered this request with %d %s", a.ID, a.code(), http.StatusText(a.code()))
-	if seconds > 0 {
-		w.Header().Set("Retry-After", strconv.Itoa(seconds))
-	}
-	w.Header().Set("Content-Type", runtime.ContentTypeJSON)
-	w.WriteHeader(a.code())
-	_ = json.NewEncoder(w).Encode(status)
+	Fail(w, a.code(), a.RetryAfter, fmt.Sprintf("fault %d answered this request with %d %s", a.ID, a.code(), http.StatusText(a.code())))
 }
 
 // failAfterCommit lets a write happen, and keeps its success from the client.
 func (a *Active) failAfterCommit(w http.ResponseWriter, r *http.Request, next http.Handler) {
-	truth := &withheld{header: http.Header{}, code: http.StatusOK}
-	next.ServeHTTP(truth, r)
-	committed := truth.code < http.StatusMultipleChoices && r.Context().Err() == nil && !r.URL.Query().Has("dryRun")
+	truth := Withhold(next, r)
+	committed := truth.Succeeded() && r.Context().Err() == nil && !r.URL.Query().Has("dryRun")
 	a.conclude(committed)
 	if audit.From(r.Context()).Faulted = committed; committed {
 		a.fail(w)
 		return
 	}
-	maps.Copy(w.Header(), truth.header)
-	w.WriteHeader(truth.code)
-	_, _ = truth.WriteTo(w)
+	truth.Send(w)
 }
 
-// withheld is an answer that the client may never see.
-type withheld struct {
-	bytes.Buffer
-	header http.Header
-	code   int
-}
-
-func (w *withheld) Header() http.Header  { return w.header }
-func (w *withheld) WriteHeader(code int) { w.code = code }
-
-// buffer reads a request's body, and puts it back.
-func buffer(r *http.Request) []byte {
+// Buffer reads a request's body, and puts it back.
+func Buffer(r *http.Request) []byte {
 	body, _ := io.ReadAll(io.LimitReader(r.Body, maxBody))
 	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), r.Body))
 	return body

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -27,6 +28,17 @@ func Settle(t testing.TB, cluster *sim.Cluster) {
 		got["workloads"] = err.Error()
 	}
 	t.Fatalf("gave up waiting after %v; the last state (-want +got):\n%s", patience, cmp.Diff(want, got))
+}
+
+// WaitQuiet waits for your own controller too, as [sim.Cluster.WaitQuiet] does. After 30 seconds the test fails,
+// with the request that last broke the silence.
+func WaitQuiet(t testing.TB, cluster *sim.Cluster, silence time.Duration) {
+	t.Helper()
+	ctx, cancel, patience := waiting(t)
+	defer cancel()
+	if err := cluster.WaitQuiet(ctx, silence); err != nil {
+		t.Fatalf("gave up waiting after %v: %v", patience, err)
+	}
 }
 
 // progress says how far each part of the cluster has come.

@@ -65,6 +65,9 @@ func offerEtcd(s *control.Server, c *sim.Cluster) {
 	control.Handle(s, "snapshot/save", func(ctx context.Context, path string) (nothing, error) {
 		return nothing{}, c.SaveSnapshot(ctx, path)
 	})
+	control.Handle(s, "checkpoint/save", func(ctx context.Context, path string) (nothing, error) {
+		return nothing{}, c.SaveCheckpoint(ctx, path)
+	})
 }
 
 func offerAPIServers(s *control.Server, c *sim.Cluster) {
@@ -101,6 +104,14 @@ func offerFaults(s *control.Server, c *sim.Cluster) {
 }
 
 func offerManagers(s *control.Server, c *sim.Cluster) {
+	control.Handle(s, "settle", func(ctx context.Context, in control.Settle) (nothing, error) {
+		ctx, cancel := context.WithTimeout(ctx, in.Timeout)
+		defer cancel()
+		if in.Quiet > 0 {
+			return nothing{}, c.WaitQuiet(ctx, in.Quiet)
+		}
+		return nothing{}, c.Settle(ctx)
+	})
 	control.Handle(s, "manager/list", query(c.Managers))
 	control.Handle(s, "manager/kill", c.KillManager)
 	control.Handle(s, "manager/start", c.StartManager)

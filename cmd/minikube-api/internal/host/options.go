@@ -40,6 +40,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.Func("apiservers", "`N` API servers on the one etcd (default 1)", positive(&o.APIServers))
 	flags.StringVar(&o.DataDir, "data-dir", o.DataDir, "keep the cluster in `DIR` across restarts")
 	flags.StringVar(&o.Restore, "restore", o.Restore, "start from the etcd snapshot in `FILE`, or from a stopped member's member/snap/db")
+	flags.StringVar(&o.Checkpoint, "checkpoint", o.Checkpoint, "start with the objects in `FILE`, from \"checkpoint save\"")
 	flags.Func("isolation", "the `KIND` of an etcd member: goroutine or process (default goroutine)", o.setIsolation)
 	flags.StringVar(&o.Listen, "listen", o.Listen, "serve the API on `HOST:PORT` (default a free loopback port)")
 	flags.Func("quota-backend-bytes", "the `SIZE` of etcd's database past which writes fail, such as 16Mi", o.setQuota)

@@ -1,0 +1,6 @@
+package control
+
+import "time"
+
+// Settle asks to wait for the built-in controllers and, if Quiet is set, for that much silence from all others.
+type Settle struct{ Quiet, Timeout time.Duration }
