@@ -82,7 +82,7 @@ func hostWithDashboard(cmd *cobra.Command) func(context.Context, host.Options) (
 
 func reportLessons(results []lesson.Result, junit string) error {
 	if junit != "" {
-		if err := lesson.WriteJUnit(junit, results); err != nil {
+		if err := lesson.WriteJUnit(junit, "lessons", results); err != nil {
 			return err
 		}
 	}

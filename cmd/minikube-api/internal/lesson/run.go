@@ -108,13 +108,7 @@ func (s *session) play(ctx context.Context) error {
 		s.display.paragraph(paint(s.display.faint, "Enter runs the next command. Before that, type any of your own, or exit."))
 	}
 	for _, p := range s.lesson.parts {
-		s.display.prose(p.prose)
-		if p.file != nil {
-			if err := s.write(p.file); err != nil {
-				return s.lesson.errorf(p.file.line, "%v", err)
-			}
-		}
-		if err := s.performAll(ctx, p.commands); err != nil {
+		if err := s.playPart(ctx, p); err != nil {
 			return err
 		}
 	}
@@ -123,6 +117,16 @@ func (s *session) play(ctx context.Context) error {
 	}
 	s.display.paragraph(fmt.Sprintf("Updated the output under %d of %d commands.", len(s.outcomes), len(s.lesson.commands())))
 	return os.WriteFile(s.lesson.Path, s.lesson.updated(s.outcomes), 0o644)
+}
+
+func (s *session) playPart(ctx context.Context, p part) error {
+	s.display.prose(p.prose)
+	if p.file != nil {
+		if err := s.write(p.file); err != nil {
+			return s.lesson.errorf(p.file.line, "%v", err)
+		}
+	}
+	return s.performAll(ctx, p.commands)
 }
 
 // write puts a file in the shell's current folder.

@@ -259,7 +259,7 @@ func TestSeveralLessons(t *testing.T) {
 		}
 	}
 	path := filepath.Join(t.TempDir(), "results.xml")
-	if err := WriteJUnit(path, results); err != nil {
+	if err := WriteJUnit(path, "lessons", results); err != nil {
 		t.Fatal(err)
 	}
 	var suite junitSuite

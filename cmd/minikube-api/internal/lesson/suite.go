@@ -18,6 +18,7 @@ type Result struct {
 	Took       time.Duration
 	Transcript string // if it was not shown
 	Err        error
+	Skipped    string // why it has neither passed nor failed
 }
 
 // RunAll loads and runs the named lessons, some at once. One is shown in full, and several as a summary.
@@ -81,6 +82,7 @@ type junitCase struct {
 	ClassName string        `xml:"classname,attr"`
 	Seconds   string        `xml:"time,attr"`
 	Failure   *junitFailure `xml:"failure"`
+	Skipped   *junitFailure `xml:"skipped"`
 	Output    string        `xml:"system-out,omitempty"`
 }
 
@@ -90,13 +92,15 @@ type junitFailure struct {
 }
 
 // WriteJUnit saves results in the form that CI systems show.
-func WriteJUnit(path string, results []Result) error {
-	suite := junitSuite{Name: "lessons", Tests: len(results), Failures: Failures(results)}
+func WriteJUnit(path, name string, results []Result) error {
+	suite := junitSuite{Name: name, Tests: len(results), Failures: Failures(results)}
 	for _, result := range results {
 		c := junitCase{Name: result.Name, ClassName: suite.Name, Seconds: fmt.Sprintf("%.3f", result.Took.Seconds()), Output: result.Transcript}
 		if result.Err != nil {
 			message, _, _ := strings.Cut(result.Err.Error(), "\n")
 			c.Failure = &junitFailure{Message: message, Detail: result.Err.Error()}
+		} else if result.Skipped != "" {
+			c.Skipped = &junitFailure{Message: result.Skipped}
 		}
 		suite.Cases = append(suite.Cases, c)
 	}
