@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -21,7 +23,11 @@ type page struct {
 	links, headings []string
 }
 
-var notInAnchors = regexp.MustCompile(`[^a-z0-9 _-]`)
+var (
+	notInAnchors  = regexp.MustCompile(`[^a-z0-9 _-]`)
+	declaration   = regexp.MustCompile(`(?m)^(?:type|func(?: \(.*?\))?) (\w+)`)
+	qualifiedName = regexp.MustCompile("`([a-z]+\\.\\w+)`")
+)
 
 func readPage(t *testing.T, path string) page {
 	source, err := os.ReadFile(path)
@@ -151,4 +157,28 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTheTourNamesWhatExists(t *testing.T) {
+	t.Parallel()
+	declared := map[string]bool{"spec.nodeName": true}
+	err := filepath.WalkDir(inRepository(t, "."), func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".go" {
+			return err
+		}
+		source, err := os.ReadFile(path)
+		for _, match := range declaration.FindAllSubmatch(source, -1) {
+			declared[filepath.Base(filepath.Dir(path))+"."+string(match[1])] = true
+		}
+		return err
+	})
+	tour, readErr := os.ReadFile(inRepository(t, "docs/tour.md"))
+	if err := errors.Join(err, readErr); err != nil {
+		t.Fatal(err)
+	}
+	for _, match := range qualifiedName.FindAllStringSubmatch(string(tour), -1) {
+		if !declared[match[1]] {
+			t.Errorf("there is no %s", match[1])
+		}
+	}
 }

@@ -26,7 +26,7 @@ func TestACommitIsAllOrNothing(t *testing.T) {
 
 func TestAGuardChangesNothing(t *testing.T) {
 	f := start(t)
-	f.wantConflict(keyB, create(keyA), Op{Key: keyB, Revision: 1, GuardOnly: true})
+	_ = f.wantConflict(keyB, create(keyA), Op{Key: keyB, Revision: 1, GuardOnly: true})
 	theirs := f.rivalPuts(keyB)
 	f.mustCommit(create(keyA), Op{Key: keyB, Revision: theirs, GuardOnly: true})
 	if found := f.stored(keyB); len(found) != 1 || found[0].ModRevision != theirs {
@@ -46,7 +46,7 @@ func TestThousandsOfClaimsAreOneCommit(t *testing.T) {
 
 	// The first attempt only reads the claims. The rival comes between that and the second.
 	f.OnTxn(keyA, etcdtest.Before(func() {}), etcdtest.Before(func() { f.rivalPuts(last) }))
-	f.wantConflict(last, ops...)
+	_ = f.wantConflict(last, ops...)
 	f.wantAbsent(keyA)
 	f.rivalDeletes(last)
 

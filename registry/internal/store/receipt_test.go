@@ -68,7 +68,7 @@ func TestALateCopyOfAWriteThatWasRefusedDoesNothing(t *testing.T) {
 	f.rivalPuts(keyA)
 	var late etcdtest.Send
 	f.OnTxn(keyA, delay(&late))
-	f.wantConflict(keyA, create(keyA))
+	_ = f.wantConflict(keyA, create(keyA))
 	f.rivalDeletes(keyA)
 	_, err := late()
 	f.check(err)
@@ -78,7 +78,7 @@ func TestALateCopyOfAWriteThatWasRefusedDoesNothing(t *testing.T) {
 func TestAnEarlierWritesSignatureDoesNotPassForThisOnes(t *testing.T) {
 	f := start(t)
 	f.mustCommit(create(keyA))
-	f.wantConflict(keyA, create(keyA))
+	_ = f.wantConflict(keyA, create(keyA))
 
 	restarted, err := Open(t.Context(), f.rival, "test", f.logger)
 	f.check(err)
