@@ -1,7 +1,7 @@
-// Package tools runs the real kubectl and the real etcdctl inside this program, aimed at its cluster.
+// Package tools runs the real kubectl, etcdctl and etcdutl inside this program, aimed at its cluster.
 //
-// Both are imported whole. What is added here is the aim: each normally reads the environment and the home folder
-// to learn where its server is, and a lesson that deletes things must not find production there. So those
+// They are imported whole. What is added here is the aim: the first two normally read the environment and the home
+// folder to learn where their server is, and a lesson that deletes things must not find production there. So those
 // settings are replaced, and only a flag can point either one elsewhere.
 //
 // Each takes over the process: it reads os.Args, and may exit.

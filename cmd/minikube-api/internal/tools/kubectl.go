@@ -40,6 +40,7 @@ func Kubectl(args []string) error {
 	}
 	root := cmd.NewKubectlCommand(cmd.KubectlOptions{Arguments: os.Args, ConfigFlags: flags, IOStreams: streams})
 	mendVersion(root, flags)
+	root.AddCommand(newConvertCommand())
 	cmdutil.CheckErr(cli.RunNoErrOutput(root))
 	return nil
 }
