@@ -3,9 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -28,40 +25,38 @@ Of several lessons it shows only the results.
 
 A lesson runs shell commands with your rights. Read a file that someone sends you before you run it.`,
 		Example: `  minikube-api run quorum-loss
-  minikube-api run quorum-loss --step --keep
+  minikube-api run quorum-loss --step --from 4
   minikube-api run mine.md --update
   minikube-api run course/*.md --parallel 4 --junit results.xml`,
 		RunE: func(cmd *cobra.Command, names []string) error {
 			if dashboard {
 				// Left to itself, a lesson is over before the page has opened.
-				runner.Step = runner.Step || !cmd.Flags().Changed("step")
+				runner.Step = runner.Step || !cmd.Flags().Changed("step") && runner.Pace == 0
 				runner.Host = hostWithDashboard(cmd)
 			}
-			ctx, interactive := cmd.Context(), runner.Step || runner.Keep
 			switch {
 			case len(names) == 0:
 				return errors.New(`name a lesson or a file; "minikube-api lessons" lists the lessons`)
 			case dashboard && len(names) > 1:
 				return errors.New("--dashboard takes one lesson")
-			case interactive && len(names) > 1:
+			case (runner.Step || runner.Keep) && len(names) > 1:
 				return errors.New("--step and --keep take one lesson")
 			case atOnce < 1:
 				return errors.New("--parallel must be 1 or more")
-			case interactive:
-				// Ctrl-C may now be meant for a command that the learner typed, so the runner decides.
-				interrupts := make(chan os.Signal, 1)
-				signal.Notify(interrupts, os.Interrupt)
-				untilTerminated, stop := signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM, syscall.SIGHUP)
-				defer stop()
-				ctx, runner.Interrupts = untilTerminated, interrupts
+			case cmd.Flags().Changed("from") && runner.From < 1:
+				return errors.New("--from must be 1 or more")
+			case runner.Step && runner.Pace != 0:
+				return errors.New("--step waits for you, and --pace for the clock; choose one")
 			}
 			runner.In, runner.Out = cmd.InOrStdin(), cmd.OutOrStdout()
-			return reportLessons(runner.RunAll(ctx, names, atOnce), junit)
+			return reportLessons(runner.RunAll(cmd.Context(), names, atOnce), junit)
 		},
 	}
 	flags := command.Flags()
-	flags.BoolVar(&runner.Step, "step", false, "pause before each command, and take commands of your own")
-	flags.BoolVar(&runner.Keep, "keep", false, "leave the cluster up afterwards, until Ctrl-C")
+	flags.BoolVar(&runner.Step, "step", false, "pause before each command, take commands of your own, and stay at the end")
+	flags.IntVar(&runner.From, "from", 0, "start at step `N`, after running those before it unseen")
+	flags.DurationVar(&runner.Pace, "pace", 0, "wait this long before each command, as a reader would")
+	flags.BoolVar(&runner.Keep, "keep", false, "leave the cluster up afterwards")
 	flags.BoolVar(&dashboard, "dashboard", false, "print the address of the cluster's dashboard; implies --step")
 	flags.BoolVar(&runner.Update, "update", false, "rewrite the file with what its commands print")
 	flags.StringVar(&junit, "junit", "", "also write the results to `FILE` as JUnit XML")
@@ -69,7 +64,7 @@ A lesson runs shell commands with your rights. Read a file that someone sends yo
 	return command
 }
 
-// hostWithDashboard returns a hosting.Start that also says where the dashboard is.
+// hostWithDashboard returns a host.Start that also says where the dashboard is.
 func hostWithDashboard(cmd *cobra.Command) func(context.Context, host.Options) (*host.Host, error) {
 	return func(ctx context.Context, options host.Options) (*host.Host, error) {
 		host, err := host.Start(ctx, options)

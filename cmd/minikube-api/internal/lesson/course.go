@@ -12,7 +12,7 @@ import (
 )
 
 // chapters are the course's, in reading order.
-var chapters = []string{"objects", "apply", "resourceVersion", "leases", "crds", "overload", "etcd", "raft"}
+var chapters = []string{"objects", "workloads", "apply", "resourceVersion", "leases", "crds", "overload", "etcd", "raft"}
 
 // Course returns the built-in lessons in reading order.
 func Course() ([]*Lesson, error) {

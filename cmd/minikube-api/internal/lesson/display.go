@@ -5,22 +5,27 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
+
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/shell"
 )
 
 const (
-	maxWidth = 96
-	indent   = "    "
+	pageWidth = 80
+	indent    = "    "
+	overhang  = "  "
 )
 
 // A display lays out a lesson: in colour on a terminal, and as plain text anywhere else.
 type display struct {
 	out      io.Writer
 	terminal bool
-	width    int
+	// Prose is wrapped at width. What a command prints is folded at columns, of which a terminal may have more.
+	width, columns int
 
 	heading, strong, emphasis, code, faint, good, bad lipgloss.Style
 }
@@ -29,7 +34,8 @@ func newDisplay(out io.Writer) *display {
 	plain := lipgloss.NewRenderer(out).NewStyle().TabWidth(lipgloss.NoTabConversion)
 	d := &display{
 		out:      out,
-		width:    maxWidth,
+		width:    pageWidth,
+		columns:  pageWidth,
 		heading:  plain.Bold(true).Foreground(lipgloss.Color("5")),
 		strong:   plain.Bold(true),
 		emphasis: plain.Italic(true),
@@ -41,11 +47,13 @@ func newDisplay(out io.Writer) *display {
 	if f, ok := out.(*os.File); ok {
 		columns, _, err := term.GetSize(int(f.Fd()))
 		if d.terminal = err == nil; columns > 0 {
-			d.width = min(columns, maxWidth)
+			d.width, d.columns = min(columns, pageWidth), columns
 		}
 	}
 	return d
 }
+
+func printable(text string) string { return shell.Printable(text) }
 
 // paint styles each line by itself, since lipgloss would pad them all to the longest.
 func paint(style lipgloss.Style, text string) string {
@@ -90,7 +98,25 @@ func (d *display) command(c *command) {
 }
 
 func (d *display) output(line string) {
-	fmt.Fprintln(d.out, strings.TrimRight(indent+line, " "))
+	fmt.Fprintln(d.out, strings.TrimRight(hang(indent, indent+overhang, fold(line, d.columns-len(indent))), " "))
+}
+
+// fold breaks a line at a space where it can, and leaves room for an overhang before each further piece.
+func fold(line string, width int) string {
+	var folded strings.Builder
+	for room := width; len(line) > room; room = width - len(overhang) {
+		// No more is measured than could fit, since a line may have megabytes.
+		piece := ansi.Truncate(line[:min(len(line), 2*utf8.UTFMax*max(room, 1))], max(room, 2), "")
+		if len(piece) == len(line) || piece == "" || !strings.HasPrefix(line, piece) {
+			break
+		}
+		if space := strings.LastIndexByte(line[:len(piece)+1], ' '); space > len(piece)/2 {
+			piece = piece[:space]
+		}
+		folded.WriteString(strings.TrimRight(piece, " ") + "\n")
+		line = strings.TrimLeft(line[len(piece):], " ")
+	}
+	return folded.String() + line
 }
 
 func (d *display) status(status int) {
@@ -114,9 +140,13 @@ func (d *display) erasePrompt() {
 }
 
 func (d *display) verdict(r Result) {
-	if r.Err == nil {
-		fmt.Fprintf(d.out, "%s %s (%.1fs)\n", paint(d.good, "PASS"), printable(r.Name), r.Took.Seconds())
-		return
+	what := fmt.Sprintf("%s (%.1fs)", printable(r.Name), r.Took.Seconds())
+	switch {
+	case r.Err != nil:
+		fmt.Fprintf(d.out, "%s %s\n%s\n", paint(d.bad, "FAIL"), what, printable(r.Err.Error()))
+	case r.Skipped != "":
+		fmt.Fprintf(d.out, "%s %s: %s\n", paint(d.strong, "DONE"), what, printable(r.Skipped))
+	default:
+		fmt.Fprintf(d.out, "%s %s\n", paint(d.good, "PASS"), what)
 	}
-	fmt.Fprintf(d.out, "%s %s (%.1fs)\n%s\n", paint(d.bad, "FAIL"), printable(r.Name), r.Took.Seconds(), printable(r.Err.Error()))
 }

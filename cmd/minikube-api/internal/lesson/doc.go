@@ -9,5 +9,6 @@
 // The format is described in docs/lessons.md.
 //
 // Kubernetes has no counterpart; Go's Example functions and cram's transcripts are the models.
-// Commands that read from the terminal, such as kubectl edit, are left out.
+//
+// Left out: commands in a page that read from the terminal, such as kubectl edit. A learner can type those.
 package lesson

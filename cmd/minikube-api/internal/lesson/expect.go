@@ -43,6 +43,14 @@ func (o outcome) transcript() []string {
 	return o.lines
 }
 
+// described is what to tell someone whose command did not meet the expectation.
+func (want expectation) described() []string {
+	if !want.stated {
+		return []string{"(any output, and success)"}
+	}
+	return want.transcript()
+}
+
 func (want expectation) metBy(got outcome) bool {
 	return want.status == got.status && (!want.stated || matchLines(squeezeAll(want.lines), squeezeAll(got.lines)))
 }

@@ -45,7 +45,7 @@ func (l *Lesson) setAll(settings *yaml.Node) error {
 	if settings.Kind != yaml.MappingNode {
 		return l.errorf(settings.Line, "front matter is made of lines like \"title: My lesson\"")
 	}
-	seen := map[string]bool{}
+	seen, known := map[string]bool{}, settingKeys()
 	for pair := range slices.Chunk(settings.Content, 2) {
 		key, values := pair[0], pair[1:]
 		if seen[key.Value] {
@@ -54,6 +54,15 @@ func (l *Lesson) setAll(settings *yaml.Node) error {
 		seen[key.Value] = true
 		if values[0].Kind == yaml.SequenceNode {
 			values = values[0].Content
+		}
+		if !slices.Contains(known, key.Value) {
+			if meant := resembled(key.Value, known); meant != "" {
+				return l.errorf(key.Line, "unknown key %q; did you mean %s? A key that only describes the lesson needs a name less like it", key.Value, meant)
+			}
+			for _, value := range values {
+				l.About[key.Value] = append(l.About[key.Value], value.Value)
+			}
+			continue
 		}
 		for _, value := range values {
 			if err := l.set(key.Value, value); err != nil {

@@ -16,6 +16,8 @@ type Lesson struct {
 	Title   string
 	Chapter string
 	Order   int
+	// About holds the keys of the front matter that only describe the lesson, such as author.
+	About map[string][]string
 
 	noCluster bool
 	flags     []flag
@@ -35,7 +37,10 @@ type part struct {
 	prose    string
 	file     *file
 	commands []*command
+	hidden   bool // the commands are plumbing, which runs unseen
 }
+
+func (p part) isStep() bool { return len(p.commands) > 0 && !p.hidden }
 
 type file struct {
 	line          int
@@ -48,6 +53,8 @@ type command struct {
 	script  *syntax.File
 	retry   bool
 	timeout time.Duration
+	// urgent is true if it races a clock that the command before it started, so that no pause may come between them.
+	urgent bool
 
 	want expectation
 	// The expectation was read from the lines from wantStart up to, not including, wantEnd.

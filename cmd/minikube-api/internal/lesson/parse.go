@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,6 +12,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/shell"
 )
 
 const (
@@ -20,7 +23,7 @@ const (
 
 // Parse reads a lesson, and checks all that can be checked without running it.
 func Parse(path string, data []byte) (l *Lesson, err error) {
-	l = &Lesson{Path: path}
+	l = &Lesson{Path: path, About: map[string][]string{}}
 	if err := l.decode(data); err != nil {
 		return nil, err
 	}
@@ -99,6 +102,7 @@ func (l *Lesson) parseFence(f fence, lines []string) (p part, err error) {
 		return p, l.errorf(f.line, "this fence is never closed")
 	case console:
 		p.commands, err = l.parseConsole(f, marginOf(lines[f.line+len(f.body)]))
+		p.hidden = slices.Contains(f.words, "hidden")
 	case !filepath.IsLocal(name):
 		err = l.errorf(f.line, "file=%s must name a file within the lesson's folder", name)
 	default:
@@ -142,7 +146,7 @@ func (l *Lesson) parseConsole(f fence, margin string) (commands []*command, err 
 			continue
 		}
 		c := model
-		c.line = f.line + 1 + i
+		c.line, c.urgent = f.line+1+i, model.urgent && commands != nil
 		if err := l.parseCommand(&c, f.body[i:]); err != nil {
 			return nil, err
 		}
@@ -160,8 +164,11 @@ func (l *Lesson) parseOptions(f fence, c *command) (err error) {
 		switch {
 		case option == "retry":
 			c.retry = true
+		case option == "together":
+			c.urgent = true
+		case option == "hidden":
 		case !isTimeout:
-			return l.errorf(f.line, "unknown option %q; a console fence takes retry and timeout=30s", option)
+			return l.errorf(f.line, "unknown option %q; a console fence takes retry, together, hidden and timeout=30s", option)
 		default:
 			if c.timeout, err = time.ParseDuration(limit); err != nil || c.timeout <= 0 {
 				return l.errorf(f.line, "timeout must be a duration like 30s or 2m, not %q", limit)
@@ -185,12 +192,12 @@ func (l *Lesson) parseCommand(c *command, lines []string) (err error) {
 		return l.errorf(c.line, "expected a command, which starts with \"$ \", but found %q", lines[0])
 	}
 	used := 1
-	for c.script, err = parseShell(c.text); unfinished(c.text, err) && used < len(lines); used++ {
+	for c.script, err = shell.Parse(c.text); shell.Unfinished(c.text, err) && used < len(lines); used++ {
 		if used == maxCommandLines {
 			return l.errorf(c.line, "this command goes on for more than %d lines; put long text in a file= fence", used)
 		}
 		c.text += "\n" + lines[used]
-		c.script, err = parseShell(c.text)
+		c.script, err = shell.Parse(c.text)
 	}
 	if mistake, ok := errors.AsType[syntax.ParseError](err); ok {
 		return l.errorf(c.line+int(mistake.Pos.Line())-1, "%s", mistake.Text)
@@ -210,24 +217,4 @@ func (l *Lesson) parseCommand(c *command, lines []string) (err error) {
 	}
 	c.want, c.wantStart, c.wantEnd = parseExpectation(lines[used:end]), c.line+used, c.line+end
 	return nil
-}
-
-// parseShell differs from Bash in that a here-document must be closed, or it would swallow the expectation.
-func parseShell(text string) (*syntax.File, error) {
-	script, err := syntax.NewParser().Parse(strings.NewReader(text+"\n"), "")
-	if err != nil {
-		return nil, err
-	}
-	for node := range syntax.Preorder(script) {
-		if r, ok := node.(*syntax.Redirect); ok && (r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc) && !r.ClosePos.IsValid() {
-			return nil, syntax.ParseError{Pos: r.Pos(), Text: "this here-document is never closed", Incomplete: true}
-		}
-	}
-	return script, nil
-}
-
-// unfinished reports whether a shell would ask for another line.
-func unfinished(text string, err error) bool {
-	backslashes := len(text) - len(strings.TrimRight(text, `\`))
-	return syntax.IsIncomplete(err) || backslashes%2 == 1
 }

@@ -1,6 +1,7 @@
 package lesson
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,6 +55,26 @@ func TestMistakesNameTheirLine(t *testing.T) {
 	} {
 		if _, err := Parse("x.md", []byte(page(text))); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.80q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestDescriptiveKeysAreKeptAndMisspeltSettingsAreNot(t *testing.T) {
+	const body = "\n---\n```console\n$ true\n```\n"
+	l := parse(t, "---\nauthor: A. Teacher\ntags: [etcd, raft]\nlinks: {home: here}\ndraft:\ncluster: none"+body)
+	if got := slices.Concat(l.About["author"], l.About["tags"]); !slices.Equal(got, []string{"A. Teacher", "etcd", "raft"}) {
+		t.Errorf("got %q", got)
+	}
+	for key := range strings.FieldsSeq("notes owner date time name number module model lesson license level duration description version subtitle max-score") {
+		parse(t, "---\n"+key+": 1"+body)
+	}
+	for key, meant := range map[string]string{
+		"member": "members", "Members": "members", "etcd-members": "members", "ndoes": "nodes", "node": "nodes", "titel": "title",
+		"electionTimeout": "election-timeout", "heartbeat": "heartbeat-interval", "controlers": "controllers", "--profile": "profile",
+		"api_servers": "apiservers",
+	} {
+		if _, err := Parse("x.md", []byte("---\n"+key+": 1"+body)); err == nil || !strings.Contains(err.Error(), "did you mean "+meant+"?") {
+			t.Errorf("%s: got %v, want %s", key, err, meant)
 		}
 	}
 }

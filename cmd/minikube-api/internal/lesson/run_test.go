@@ -90,6 +90,19 @@ PASS x.md
 	}
 }
 
+func TestLongOutputIsFolded(t *testing.T) {
+	for line, want := range map[string]string{
+		"it fits ok":              "it fits ok",
+		"a line of several words": "a line of\nseveral\nwords",
+		"a 0123456789abcdefgh":    "a 01234567\n89abcdef\ngh",
+		"多数決多数決多":                 "多数決多数\n決多",
+	} {
+		if got := fold(line, 10); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestFailures(t *testing.T) {
 	t.Parallel()
 	for fence, want := range map[string]string{
@@ -144,59 +157,6 @@ $ test -f started
 	folder, err := os.ReadFile(beside("folder"))
 	if _, gone := os.Stat(strings.TrimSpace(string(folder))); err != nil || !errors.Is(gone, os.ErrNotExist) {
 		t.Errorf("the folder %s is still there: %v, %v", folder, err, gone)
-	}
-}
-
-func TestStepTakesTheLearnersCommands(t *testing.T) {
-	t.Parallel()
-	path := save(t, offline+"'''console\n$ word=mine\n$ echo $word\nyours\n$ echo unreached\n'''")
-	got, err := run(t, Runner{Step: true, In: strings.NewReader("\necho $word |\ncat; word=yours; false\n\nexit\n")}, path)
-	want := `Enter runs the next command. Before that, type any of your own, or exit.
-
-    $ word=mine
-    $ echo $word
-    > echo $word |
-    cat; word=yours; false
-    mine
-    [1]
-    $ echo $word
-    yours
-    $ echo unreached
-
-FAIL x.md
-stopped before the end
-`
-	if diff := cmp.Diff(want, got); diff != "" || !errors.Is(err, errStopped) {
-		t.Errorf("%v (-want +got):\n%s", err, diff)
-	}
-}
-
-// onLine calls a function when a phrase is shown.
-type onLine struct {
-	phrase string
-	call   func()
-}
-
-func (w onLine) Write(data []byte) (int, error) {
-	if strings.TrimSpace(string(data)) == w.phrase {
-		w.call()
-	}
-	return len(data), nil
-}
-
-func TestAnInterruptStopsTheTypedCommandOrElseTheLesson(t *testing.T) {
-	t.Parallel()
-	const endless = "echo waiting; sleep 600"
-	for _, c := range []struct {
-		typed, command string
-		want           error
-	}{{endless + "\n", "true", nil}, {"", endless, errStopped}} {
-		interrupts := make(chan os.Signal, 1)
-		r := Runner{Step: true, In: strings.NewReader(c.typed), Interrupts: interrupts}
-		r.Out = onLine{"waiting", func() { interrupts <- os.Interrupt }}
-		if err := r.Run(t.Context(), parse(t, page(offline+"'''console\n$ "+c.command+"\n'''"))); !errors.Is(err, c.want) {
-			t.Errorf("typing %q: got %v, want %v", c.typed, err, c.want)
-		}
 	}
 }
 

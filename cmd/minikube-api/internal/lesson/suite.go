@@ -34,16 +34,15 @@ func (r *Runner) RunAll(ctx context.Context, names []string, atOnce int) []Resul
 			if len(names) > 1 {
 				runner.Out = transcript
 			}
-			began := time.Now()
 			l, err := Load(name)
 			if ctx.Err() != nil {
 				err = errStopped
 			}
 			shown := err == nil && len(names) == 1
-			if err == nil {
-				err = runner.Run(ctx, l)
+			if results[i].Err = err; err == nil {
+				results[i] = runner.Run(ctx, l)
 			}
-			results[i] = Result{Name: name, Took: time.Since(began), Transcript: transcript.String(), Err: err}
+			results[i].Name, results[i].Transcript = name, transcript.String()
 			if !shown {
 				showing.Lock()
 				defer showing.Unlock()

@@ -7,7 +7,7 @@ import (
 
 // updated returns the lesson's file with new outcomes under some commands, and the rest as it was.
 func (l *Lesson) updated(outcomes map[*command]outcome) []byte {
-	page := l.source
+	page, authored := l.source, l.authored()
 	page.lines = slices.Clone(page.lines)
 	// From the bottom up, so that the commands still to do keep their line numbers.
 	for _, c := range slices.Backward(l.commands()) {
@@ -16,7 +16,7 @@ func (l *Lesson) updated(outcomes map[*command]outcome) []byte {
 			continue
 		}
 		var lines []string
-		for _, line := range (outcome{lines: restate(got.lines, c.want.lines), status: got.status}).transcript() {
+		for _, line := range (outcome{lines: c.restate(got.lines, authored), status: got.status}).transcript() {
 			lines = append(lines, strings.TrimRight(c.margin+line, " \t"))
 		}
 		page.lines = slices.Replace(page.lines, c.wantStart-1, c.wantEnd-1, lines...)
@@ -25,7 +25,8 @@ func (l *Lesson) updated(outcomes map[*command]outcome) []byte {
 }
 
 // restate turns output into expected lines, keeping the author's own where they still match.
-func restate(output, old []string) (lines []string) {
+func (c *command) restate(output []string, authored string) (lines []string) {
+	old := c.want.lines
 	if old != nil && matchLines(squeezeAll(old), squeezeAll(output)) {
 		return old
 	}
@@ -36,7 +37,7 @@ func restate(output, old []string) (lines []string) {
 		if i >= 0 {
 			line, old = old[i], old[i+1:]
 		}
-		lines = append(lines, disarm(line))
+		lines = append(lines, disarm(generalize(line, c, authored)))
 	}
 	return lines
 }

@@ -2,8 +2,10 @@ package lesson
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -21,18 +23,21 @@ type Workload struct {
 	steps   [][]part
 }
 
-// steps gives each console fence the files that come before it.
+// steps gives each console fence the files and the hidden fences that come before it. The last also has those after it.
 func (l *Lesson) steps() (steps [][]part) {
 	from := 0
 	for i, p := range l.parts {
-		if len(p.commands) > 0 {
+		if p.isStep() {
 			steps, from = append(steps, l.parts[from:i+1]), i+1
 		}
+	}
+	if last := max(len(steps)-1, 0); slices.ContainsFunc(l.parts[from:], func(p part) bool { return p.hidden }) {
+		steps = append(steps[:last], l.parts[len(slices.Concat(steps[:last]...)):])
 	}
 	return steps
 }
 
-// Steps counts the console fences.
+// Steps counts the console fences that are not hidden.
 func (l *Lesson) Steps() int { return len(l.steps()) }
 
 // Configure sets the cluster flags that the front matter names and the command line has not.
@@ -56,8 +61,11 @@ func (l *Lesson) Begin(ctx context.Context, options host.Options) (w *Workload, 
 		return w.Host, err
 	}}
 	w.session = &session{Runner: runner, lesson: l, display: newDisplay(io.Discard)}
-	_, w.Close, err = w.session.open(ctx)
-	return w, err
+	if err := w.session.open(ctx); err != nil {
+		return nil, errors.Join(err, w.session.close())
+	}
+	w.Close = w.session.close
+	return w, nil
 }
 
 // Step runs the commands of a fence, counted from 1, and checks what they print.

@@ -1,4 +1,4 @@
-package lesson
+package shell
 
 import (
 	"bytes"
@@ -46,7 +46,7 @@ func (o *output) Write(data []byte) (int, error) {
 }
 
 func (o *output) endLine() {
-	line := printable(strings.TrimRight(string(o.partial), " \t\r\n"))
+	line := Printable(strings.TrimRight(string(o.partial), " \t\r\n"))
 	o.lines, o.partial = append(o.lines, line), o.partial[:0]
 	o.show(line)
 }
@@ -61,7 +61,7 @@ func (o *output) close() []string {
 	return o.lines
 }
 
-// printable drops colours, and makes visible whatever else could act on a terminal.
-func printable(text string) string {
+// Printable drops colours, and makes visible whatever else could act on a terminal.
+func Printable(text string) string {
 	return terminal.Text(ansi.Strip(strings.ToValidUTF8(text, "\ufffd")))
 }
