@@ -5,6 +5,7 @@ import (
 	"embed"
 	"io/fs"
 	"net/http"
+	"sync/atomic"
 
 	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host/control"
 	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/trace"
@@ -24,6 +25,7 @@ type Dashboard struct {
 	cluster  *sim.Cluster
 	timeline *trace.Timeline
 	mirror   *mirror
+	lesson   atomic.Pointer[Lesson]
 }
 
 // Offer serves the page at the server's PageURL. The TLS settings are for an existing etcd, and may be nil.

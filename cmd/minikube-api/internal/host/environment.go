@@ -12,7 +12,7 @@ import (
 // aims are the beginnings of the variables by which a client finds a server, or proves who it is.
 var aims = []string{
 	"KUBECONFIG=", "KUBERC=", "KUBECACHEDIR=", "KUBERNETES_MASTER=", "KUBERNETES_SERVICE_", "HELM_KUBE", "ETCDCTL_",
-	clusterVariable + "=",
+	clusterVariable + "=", pageVariable + "=",
 }
 
 // Aims reports whether a NAME=value could send a client to the user's own cluster.

@@ -23,8 +23,9 @@ import (
 type Host struct {
 	Cluster *sim.Cluster
 	// Server answers the cluster's control actions, and takes pages to serve beside them.
-	Server *control.Server
-	Folder Folder
+	Server    *control.Server
+	Dashboard *dashboard.Dashboard
+	Folder    Folder
 
 	undo []func() error
 }
@@ -58,7 +59,8 @@ func (h *Host) start(ctx context.Context, options Options) error {
 	h.undo = append(h.undo, h.Cluster.Close)
 	offer(h.Server, h.Cluster)
 	timeline.Offer(h.Server)
-	h.undo = append(h.undo, dashboard.Offer(h.Server, h.Cluster, timeline, config.EtcdTLS).Close)
+	h.Dashboard = dashboard.Offer(h.Server, h.Cluster, timeline, config.EtcdTLS)
+	h.undo = append(h.undo, h.Dashboard.Close)
 	return h.publish(options)
 }
 
@@ -112,7 +114,9 @@ func (h *Host) Close() (err error) {
 }
 
 // Environ returns the whole environment of a command that is to use this cluster.
-func (h *Host) Environ() []string { return h.Folder.environ(h.Cluster.EtcdEndpoints()) }
+func (h *Host) Environ() []string {
+	return append(h.Folder.environ(h.Cluster.EtcdEndpoints()), h.PageVariable())
+}
 
 // Invitation says where the dashboard is.
 func (h *Host) Invitation() string { return "Dashboard: " + h.Server.PageURL() }
