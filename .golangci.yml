@@ -33,6 +33,7 @@ linters:
             - github.com/minikubeapi/minikube-api/registry
             - github.com/minikubeapi/minikube-api/internal/audit
             - github.com/minikubeapi/minikube-api/internal/broadcast
+            - github.com/minikubeapi/minikube-api/internal/clock
             - github.com/minikubeapi/minikube-api/internal/kubeversion
             - github.com/minikubeapi/minikube-api/internal/podstate
             - github.com/minikubeapi/minikube-api/internal/quota
@@ -44,6 +45,7 @@ linters:
           allow:
             - github.com/minikubeapi/minikube-api/reconcile
             - github.com/minikubeapi/minikube-api/internal/broadcast
+            - github.com/minikubeapi/minikube-api/internal/clock
             - github.com/minikubeapi/minikube-api/internal/kubeversion
             - github.com/minikubeapi/minikube-api/internal/loop
             - github.com/minikubeapi/minikube-api/internal/podstate
@@ -62,6 +64,7 @@ linters:
           deny: *ours
           allow:
             - github.com/minikubeapi/minikube-api/internal/broadcast
+            - github.com/minikubeapi/minikube-api/internal/clock
             - github.com/minikubeapi/minikube-api/internal/kubelet
             - github.com/minikubeapi/minikube-api/internal/kubeversion
             - github.com/minikubeapi/minikube-api/internal/loop
@@ -75,6 +78,7 @@ linters:
             - github.com/minikubeapi/minikube-api/internal/apifault
             - github.com/minikubeapi/minikube-api/internal/audit
             - github.com/minikubeapi/minikube-api/internal/broadcast
+            - github.com/minikubeapi/minikube-api/internal/clock
             - github.com/minikubeapi/minikube-api/internal/loop
             - github.com/minikubeapi/minikube-api/internal/quiet
             - github.com/minikubeapi/minikube-api/internal/terminal
@@ -85,6 +89,7 @@ linters:
           deny: *ours
           allow:
             - github.com/minikubeapi/minikube-api/internal/apifault
+            - github.com/minikubeapi/minikube-api/internal/clock
             - github.com/minikubeapi/minikube-api/internal/etcd
         sim:
           list-mode: lax
@@ -96,6 +101,7 @@ linters:
             - github.com/minikubeapi/minikube-api/reconcile
             - github.com/minikubeapi/minikube-api/internal/apifault
             - github.com/minikubeapi/minikube-api/internal/checkpoint
+            - github.com/minikubeapi/minikube-api/internal/clock
             - github.com/minikubeapi/minikube-api/internal/etcd
             - github.com/minikubeapi/minikube-api/internal/explore
             - github.com/minikubeapi/minikube-api/internal/kubelet

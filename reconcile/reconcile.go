@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/client-go/rest"
 
+	"github.com/minikubeapi/minikube-api/internal/clock"
 	"github.com/minikubeapi/minikube-api/internal/loop"
 )
 
@@ -107,6 +108,7 @@ func (c Config) contend(ctx context.Context, program string, controllers []contr
 		if err != nil {
 			return err
 		}
+		group.Follow(clock.From(ctx))
 		for _, each := range controllers {
 			group.Add(each.name, each.user, each.setup)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apiserver/pkg/authentication/user"
 
+	"github.com/minikubeapi/minikube-api/internal/clock"
 	"github.com/minikubeapi/minikube-api/internal/serving"
 	"github.com/minikubeapi/minikube-api/registry"
 )
@@ -107,7 +108,7 @@ func (c *Cluster) startInstance(ctx context.Context, server *apiServer) error {
 	if c.members == nil {
 		name += "-" + rand.Text() // another program on the same etcd has its own apiserver-1
 	}
-	api, err := registry.New(ctx, registry.Config{
+	api, err := registry.New(clock.NewContext(ctx, &c.clock), registry.Config{
 		Etcd: c.etcd, Name: name, Logger: c.logger,
 		ClientCAs: c.authority.Pool, Tokens: map[string]user.Info{c.adminToken: admin}, ServiceAccountKey: c.accountKey,
 		MaxRequestsInflight: c.config.MaxRequestsInflight, MaxMutatingRequestsInflight: c.config.MaxMutatingRequestsInflight,
@@ -121,7 +122,7 @@ func (c *Cluster) startInstance(ctx context.Context, server *apiServer) error {
 	running := &instance{registry: api, listener: serving.NewListener(), tasks: newTasks(c.servers.ctx)}
 	handler := serving.LogPanics(c.logger, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		running.requests.Add(1)
-		api.Handler().ServeHTTP(w, r)
+		api.Handler().ServeHTTP(w, r.WithContext(clock.NewContext(r.Context(), &c.clock)))
 	}))
 	running.local = serving.NewLocal(running.tasks.ctx, handler)
 	running.tasks.run(api.Run)

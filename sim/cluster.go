@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/minikubeapi/minikube-api/internal/apifault"
+	"github.com/minikubeapi/minikube-api/internal/clock"
 	"github.com/minikubeapi/minikube-api/internal/etcd"
 	"github.com/minikubeapi/minikube-api/internal/kubelet"
 	"github.com/minikubeapi/minikube-api/internal/loop"
@@ -40,6 +41,9 @@ type Cluster struct {
 	fleet    atomic.Pointer[kubelet.Fleet]
 	managers *managers.Pair // nil if there are no controllers
 	monitor  loop.Monitor
+
+	clock     clock.Clock
+	advancing *semaphore.Weighted // held while the clock is moved
 
 	servers *tasks // the API servers and their addresses
 	clients *tasks // the controllers and the nodes
@@ -65,14 +69,17 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 	defer starting.Release(1)
 	c := &Cluster{
 		config: config, logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
-		servers: newTasks(context.Background()), clients: newTasks(context.Background()),
+		advancing: semaphore.NewWeighted(1),
 	}
+	life := clock.NewContext(context.Background(), &c.clock)
+	c.servers, c.clients = newTasks(life), newTasks(life)
 	c.faults.Logger = c.logger
 	c.close = sync.OnceValue(c.stop)
 	for _, step := range []func(context.Context) error{
 		c.startEtcd,
 		c.loadCheckpoint,
 		c.loadSecrets,
+		c.loadClock,
 		c.startAPIServers,
 		c.startNodes,
 		c.startManagers,
@@ -85,7 +92,7 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 			return nil, errors.Join(err, c.Close())
 		}
 	}
-	*parts.Of(c) = parts.Parts{Members: c.members, Etcd: c.etcd, Fleet: c.fleet.Load(), Faults: &c.faults}
+	*parts.Of(c) = parts.Parts{Members: c.members, Etcd: c.etcd, Fleet: c.fleet.Load(), Faults: &c.faults, Clock: &c.clock}
 	return c, nil
 }
 
@@ -125,6 +132,11 @@ func (c *Cluster) startEtcd(ctx context.Context) (err error) {
 		c.etcd = c.members.Client()
 	}
 	return err
+}
+
+// startsEmpty is true of an etcd that is new and has no other user.
+func (c *Cluster) startsEmpty() bool {
+	return c.members != nil && c.config.DataDir == "" && c.config.Restore == "" && c.config.Checkpoint == ""
 }
 
 // EtcdEndpoints returns the URLs at which etcd takes clients, those of running members first.

@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
 
+	"github.com/minikubeapi/minikube-api/internal/clock"
 	"github.com/minikubeapi/minikube-api/internal/managers"
 	"github.com/minikubeapi/minikube-api/reconcile"
 )
@@ -78,7 +79,7 @@ func (c *Cluster) startManagers(context.Context) error {
 	}
 	duration := cmp.Or(c.config.LeaseDuration, 6*time.Second)
 	run := func(ctx context.Context, identity string, gate transport.WrapperFunc) error {
-		return reconcile.Run(ctx, reconcile.Config{
+		return reconcile.Run(clock.NewContext(ctx, &c.clock), reconcile.Config{
 			Client: func(user string) *rest.Config {
 				config := c.localConfig(user)
 				config.Wrap(gate)

@@ -91,6 +91,7 @@ func (c *Cluster) startNodes(ctx context.Context) error {
 		Heartbeat: c.config.nodeGracePeriod() / 4,
 		Realistic: c.config.Profile == Realistic,
 		Rules:     c.config.PodRules,
+		Clock:     &c.clock,
 		Logger:    c.logger,
 	})
 	if err != nil {

@@ -75,8 +75,8 @@ func (c *Cluster) agreeOn(ctx context.Context, stored *storedSecrets) error {
 	if err != nil {
 		return err
 	}
-	if c.members != nil && c.config.DataDir == "" && c.config.Restore == "" && c.config.Checkpoint == "" {
-		// This etcd is empty and has no other user, so one write is all that the start waits for.
+	if c.startsEmpty() {
+		// One write is all that the start waits for.
 		_, err := c.etcd.Txn(ctx).Then(clientv3.OpPut(secretsKey, string(ours))).Commit()
 		return err
 	}

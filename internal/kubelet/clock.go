@@ -11,14 +11,6 @@ import (
 // forever is the length of a stage that does not end by itself.
 const forever = time.Duration(math.MaxInt64)
 
-type systemClock struct{}
-
-func (systemClock) Now() time.Time { return time.Now() }
-
-func (systemClock) AfterFunc(d time.Duration, f func()) (stop func() bool) {
-	return time.AfterFunc(d, f).Stop
-}
-
 // A clock is the only source of time for containers, probes and hooks.
 type clock struct{ userland.Clock }
 

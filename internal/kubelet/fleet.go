@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 
+	clusterclock "github.com/minikubeapi/minikube-api/internal/clock"
 	"github.com/minikubeapi/minikube-api/internal/kubelet/network"
 	"github.com/minikubeapi/minikube-api/internal/kubelet/userland"
 	"github.com/minikubeapi/minikube-api/internal/loop"
@@ -78,10 +79,13 @@ func New(config Config) (*Fleet, error) {
 		return nil, fmt.Errorf("a node's heartbeat cannot be %v", config.Heartbeat)
 	}
 	config.Heartbeat = cmp.Or(config.Heartbeat, time.Second)
-	config.Clock = cmp.Or[userland.Clock](config.Clock, systemClock{})
+	config.Clock = cmp.Or[userland.Clock](config.Clock, new(clusterclock.Clock))
 	group, err := loop.NewGroup("kubelet", "", func(string) *rest.Config { return config.Client }, config.Logger)
 	if err != nil {
 		return nil, err
+	}
+	if shared, ok := config.Clock.(*clusterclock.Clock); ok {
+		group.Follow(shared)
 	}
 	f := &Fleet{
 		config:    config,

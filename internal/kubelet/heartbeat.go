@@ -39,7 +39,7 @@ func (f *Fleet) beat(ctx context.Context, key loop.Key) (err error) {
 	if f.locked(func() { on, registered = m.on, m.registered }); !on {
 		return nil
 	}
-	f.heartbeat.WakeAfter(key, f.config.Heartbeat)
+	f.heartbeat.Poll(key, f.config.Heartbeat)
 	ctx, cancel := context.WithTimeout(ctx, beatTimeout)
 	defer cancel()
 
@@ -91,7 +91,7 @@ func (f *Fleet) register(ctx context.Context, m *machine) (*corev1.Node, error) 
 
 func (f *Fleet) renew(ctx context.Context, node *corev1.Node) error {
 	leases := f.heartbeat.Client().CoordinationV1().Leases(corev1.NamespaceNodeLease)
-	now := metav1.NewMicroTime(f.clock.Now())
+	now := metav1.NowMicro()
 	patch := fmt.Appendf(nil, `{"spec":{"renewTime":%q}}`, now.UTC().Format(metav1.RFC3339Micro))
 	_, err := leases.Patch(ctx, node.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 	if !apierrors.IsNotFound(err) {

@@ -81,10 +81,10 @@ func (f *Fleet) syncMirrors(ctx context.Context, _ loop.Key) (err error) {
 	var components []Component
 	if source := f.mirrors.source.Load(); source != nil {
 		defer f.mirrors.once.Do(func() { close(f.mirrors.shown) })
-		f.mirrors.WakeAfter(mirrorKey, mirrorPeriod)
+		f.mirrors.Poll(mirrorKey, mirrorPeriod)
 		components = (*source)(ctx)
 	}
-	seen := f.mirrors.observe(components, time.Now())
+	seen := f.mirrors.observe(components, f.clock.Now())
 	for _, pod := range f.pods.All() {
 		_, wanted := seen[pod.Name]
 		if isMirror(pod) && f.byName[pod.Spec.NodeName] != nil && (!wanted || pod.DeletionTimestamp != nil || pod.Namespace != metav1.NamespaceSystem) {
@@ -145,7 +145,7 @@ func (f *Fleet) showMirror(ctx context.Context, s sighting, m *machine) (err err
 	if m = f.byName[pod.Spec.NodeName]; !isMirror(pod) || m == nil || !registered || !isReady(node) {
 		return nil
 	}
-	if status := s.status(pod, m); !equality.Semantic.DeepEqual(status, pod.Status) {
+	if status := s.status(pod, m, f.clock.Now()); !equality.Semantic.DeepEqual(status, pod.Status) {
 		reported := *pod
 		reported.Status = status
 		if pod, err = client.UpdateStatus(ctx, &reported, metav1.UpdateOptions{}); err != nil {
@@ -177,7 +177,7 @@ func (s sighting) pod(node string) *corev1.Pod {
 	}
 }
 
-func (s sighting) status(pod *corev1.Pod, m *machine) corev1.PodStatus {
+func (s sighting) status(pod *corev1.Pod, m *machine, now time.Time) corev1.PodStatus {
 	container := corev1.ContainerStatus{Name: s.Program, Image: s.Image, Ready: s.Ready, Started: &s.Running, RestartCount: s.restarts}
 	if s.Running {
 		container.State.Running = &corev1.ContainerStateRunning{StartedAt: stamp(s.started)}
@@ -190,7 +190,7 @@ func (s sighting) status(pod *corev1.Pod, m *machine) corev1.PodStatus {
 	status.PodIP, status.PodIPs = address, []corev1.PodIP{{IP: address}}
 	status.Conditions = nil
 	for _, kind := range []corev1.PodConditionType{corev1.PodInitialized, corev1.PodReady, corev1.ContainersReady, corev1.PodScheduled} {
-		condition := corev1.PodCondition{Type: kind, Status: corev1.ConditionTrue, LastTransitionTime: stamp(time.Now())}
+		condition := corev1.PodCondition{Type: kind, Status: corev1.ConditionTrue, LastTransitionTime: stamp(now)}
 		if !s.Ready && (kind == corev1.PodReady || kind == corev1.ContainersReady) {
 			condition.Status, condition.Reason = corev1.ConditionFalse, "ContainersNotReady"
 		}
@@ -211,7 +211,7 @@ func (m *mirrors) usage(pod *corev1.Pod) map[string]corev1.ResourceList {
 		return nil
 	}
 	const idle = 5
-	busy := max(s.milliCPU(reading{time.Since(s.first), s.CPU}), 0)
+	busy := max(s.milliCPU(reading{m.Clock().Since(s.first), s.CPU}), 0)
 	return map[string]corev1.ResourceList{s.Program: {
 		corev1.ResourceCPU:    *resource.NewMilliQuantity(idle+busy, resource.DecimalSI),
 		corev1.ResourceMemory: *resource.NewQuantity(s.Memory, resource.BinarySI),

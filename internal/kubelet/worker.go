@@ -58,7 +58,7 @@ func (f *Fleet) syncPod(ctx context.Context, key loop.Key) error {
 			return err
 		}
 		if r = f.runPod(ctx, key, pod, tokens); r.rejected && !f.byName[pod.Spec.NodeName].rejections.AllowN(f.clock.Now(), 1) {
-			f.kubelet.WakeAfter(key, time.Second)
+			f.kubelet.Poll(key, time.Second)
 			return nil
 		}
 	}

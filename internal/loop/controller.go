@@ -43,6 +43,7 @@ type Controller struct {
 
 	mu       sync.Mutex
 	waiting  map[Key]string // for each key, the resourceVersion of the change that woke it
+	alarms   map[Key]*alarm
 	busy     int
 	finished broadcast.Signal // a key has been reconciled
 }
@@ -59,6 +60,7 @@ func (g *Group) Add(name, user string, setup func(*Controller) Reconciler) {
 		failures:  workqueue.NewTypedItemExponentialFailureRateLimiter[Key](5*time.Millisecond, time.Second),
 		refusals:  workqueue.NewTypedItemExponentialFailureRateLimiter[Key](100*time.Millisecond, 5*time.Second),
 		waiting:   map[Key]string{},
+		alarms:    map[Key]*alarm{},
 	}
 	// Most controllers of most test clusters never write, so none connects until it does.
 	c.writer = sync.OnceValue(func() *connection {
@@ -79,10 +81,7 @@ func (c *Controller) Metadata() metadata.Interface { return c.writer().metadata(
 // Wake queues keys, for the same cause as the reconcile that ctx belongs to, if any.
 func (c *Controller) Wake(ctx context.Context, keys ...Key) { c.wake(originOf(ctx).cause, keys) }
 
-// WakeAfter queues a key later. If it is asked twice, the earlier time holds.
-func (c *Controller) WakeAfter(key Key, delay time.Duration) { c.queue.AddAfter(key, delay) }
-
-// Continue is WakeAfter for a short pause in the work of ctx's reconcile. A [Monitor] waits it out.
+// Continue is [Controller.Poll] for a short pause in the work of ctx's reconcile. A [Monitor] waits it out.
 func (c *Controller) Continue(ctx context.Context, key Key, pause time.Duration) {
 	c.markWaiting(key, originOf(ctx).cause)
 	c.queue.AddAfter(key, pause)
@@ -118,6 +117,7 @@ func (c *Controller) run(ctx context.Context) {
 	}
 	<-ctx.Done()
 	c.queue.ShutDown()
+	c.stopAlarms()
 	workers.Wait()
 	if c.connected.Load() {
 		c.writer().close()

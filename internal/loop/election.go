@@ -15,6 +15,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
+
+	"github.com/minikubeapi/minikube-api/internal/clock"
 )
 
 // Election is one replica's part in the contest for a Lease.
@@ -47,8 +49,8 @@ func (e Election) Run(ctx context.Context, lead func(context.Context) error) err
 	defer tasks.Wait()
 	ctx, stop := context.WithCancel(withoutKlog(ctx))
 	defer stop()
-	events := leaseEvents{newRecorder(), server, e.Lease.Name}
-	tasks.Go(func() { events.run(ctx, orDiscard(e.Logger)) })
+	events := leaseEvents{newRecorder(), server, clock.From(ctx), e.Lease.Name}
+	tasks.Go(func() { events.run(ctx, events.clock, orDiscard(e.Logger)) })
 
 	lock := &countingLock{LeaseLock: &resourcelock.LeaseLock{
 		LeaseMeta:  metav1.ObjectMeta{Namespace: e.Lease.Namespace, Name: e.Lease.Name},
@@ -109,10 +111,11 @@ func (l *countingLock) Update(ctx context.Context, record resourcelock.LeaderEle
 type leaseEvents struct {
 	*recorder
 	server    *connection
+	clock     *clock.Clock
 	component string
 }
 
 func (l leaseEvents) Eventf(lease runtime.Object, eventType, reason, format string, args ...any) {
 	writer := func() *connection { return l.server }
-	l.add(&queuedEvent{writer, l.component, origin{}, referenceTo(lease), eventType, reason, fmt.Sprintf(format, args...)})
+	l.add(&queuedEvent{writer, l.clock.Now(), l.component, origin{}, referenceTo(lease), eventType, reason, fmt.Sprintf(format, args...)})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync/atomic"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,9 +17,9 @@ import (
 	"k8s.io/client-go/tools/record"
 	"k8s.io/client-go/tools/record/util"
 	"k8s.io/client-go/tools/reference"
-	"k8s.io/utils/clock"
 
 	"github.com/minikubeapi/minikube-api/internal/broadcast"
+	"github.com/minikubeapi/minikube-api/internal/clock"
 )
 
 // Event records something normal that happened to an object, for kubectl describe to show.
@@ -33,12 +34,13 @@ func (c *Controller) Warn(ctx context.Context, obj runtime.Object, reason, forma
 }
 
 func (c *Controller) record(ctx context.Context, obj runtime.Object, eventType, reason, message string) {
-	c.group.events.add(&queuedEvent{c.writer, c.Component, originOf(ctx), referenceTo(obj), eventType, reason, message})
+	c.group.events.add(&queuedEvent{c.writer, c.Clock().Now(), c.Component, originOf(ctx), referenceTo(obj), eventType, reason, message})
 }
 
 // queuedEvent is an Event that is yet to be written.
 type queuedEvent struct {
 	writer                     func() *connection
+	at                         time.Time
 	component                  string
 	origin                     origin
 	about                      *corev1.ObjectReference
@@ -70,8 +72,8 @@ func referenceTo(obj runtime.Object) *corev1.ObjectReference {
 
 func (r *recorder) idle() bool { return r.pending.Load() == 0 }
 
-func (r *recorder) run(ctx context.Context, logger *slog.Logger) {
-	correlator := record.NewEventCorrelator(clock.RealClock{})
+func (r *recorder) run(ctx context.Context, c *clock.Clock, logger *slog.Logger) {
+	correlator := record.NewEventCorrelatorWithOptions(record.CorrelatorOptions{Clock: c})
 	for {
 		select {
 		case <-ctx.Done():
@@ -106,7 +108,7 @@ func (n *queuedEvent) write(ctx context.Context, correlator *record.EventCorrela
 }
 
 func (n *queuedEvent) event() *corev1.Event {
-	now := metav1.Now()
+	now := metav1.NewTime(n.at)
 	return &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{
 			Name:      util.GenerateEventName(n.about.Name, now.UnixNano()),

@@ -9,12 +9,15 @@ import (
 
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
+
+	"github.com/minikubeapi/minikube-api/internal/clock"
 )
 
 // Group is the controllers of one program, and the informers that they share. It runs once.
 type Group struct {
 	name        string
 	logger      *slog.Logger
+	clock       *clock.Clock
 	credentials func(user string) *rest.Config
 	reader      *connection // what the informers use
 	events      *recorder
@@ -36,6 +39,7 @@ func NewGroup(name, user string, credentials func(user string) *rest.Config, log
 	g := &Group{
 		name:        name,
 		logger:      orDiscard(logger),
+		clock:       new(clock.Clock),
 		credentials: credentials,
 		events:      newRecorder(),
 		shared:      map[selection]*informer{},
@@ -45,6 +49,9 @@ func NewGroup(name, user string, credentials func(user string) *rest.Config, log
 	g.reader, err = connect(credentials(user), name, &g.writes)
 	return g, err
 }
+
+// Follow puts the Group on a cluster's clock, before any controller is added.
+func (g *Group) Follow(c *clock.Clock) { g.clock = c }
 
 // Run fills the caches and reconciles until ctx ends.
 func (g *Group) Run(ctx context.Context) error {
@@ -58,7 +65,7 @@ func (g *Group) Run(ctx context.Context) error {
 	for _, c := range g.controllers {
 		g.tasks.Go(func() { c.run(ctx) })
 	}
-	g.tasks.Go(func() { g.events.run(ctx, g.logger) })
+	g.tasks.Go(func() { g.events.run(ctx, g.clock, g.logger) })
 
 	leave := join(ctx, g)
 	<-ctx.Done()

@@ -60,6 +60,18 @@ func (m *Monitor) trySettle(ctx context.Context, names []string) error {
 	return nil
 }
 
+// Mark returns a test of whether any Group has work in hand, or has written since. Unlike Settle it sends no request.
+func (m *Monitor) Mark() (stirred func() bool) {
+	before := activityOf(m.find(awake))
+	return func() bool {
+		members := m.find(awake)
+		working := func(each member) bool {
+			return slices.ContainsFunc(each.controllers, func(c *Controller) bool { return !c.idle() })
+		}
+		return slices.ContainsFunc(members, working) || !before.equal(activityOf(members))
+	}
+}
+
 // awaitMembers returns all members that are awake, once those of the given names are among them.
 func (m *Monitor) awaitMembers(ctx context.Context, names []string) (members []member, _ error) {
 	var missing int

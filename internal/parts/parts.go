@@ -10,6 +10,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/minikubeapi/minikube-api/internal/apifault"
+	"github.com/minikubeapi/minikube-api/internal/clock"
 	"github.com/minikubeapi/minikube-api/internal/etcd"
 	"github.com/minikubeapi/minikube-api/internal/kubelet"
 )
@@ -20,6 +21,7 @@ type Parts struct {
 	Etcd    *clientv3.Client
 	Fleet   *kubelet.Fleet
 	Faults  *apifault.Injector
+	Clock   *clock.Clock
 }
 
 // ErrNoMembers answers whatever needs Parts.Members when there are none.

@@ -1,6 +1,7 @@
 package autoscaler
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,7 +13,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/minikubeapi/minikube-api/internal/loop"
@@ -61,6 +61,9 @@ func (a *controller) reconcile(ctx context.Context, key loop.Key) error {
 	if err := a.autoscale(ctx, h); err != nil || equality.Semantic.DeepEqual(h.Status, old.Status) {
 		return err
 	}
+	for i, c := range h.Status.Conditions {
+		h.Status.Conditions[i].LastTransitionTime = cmp.Or(c.LastTransitionTime, a.Clock().Stamp())
+	}
 	return objects.UpdateStatus(ctx, a.autoscalers, a.Client().AutoscalingV2().HorizontalPodAutoscalers(key.Namespace).UpdateStatus, h)
 }
 
@@ -88,8 +91,8 @@ func (a *controller) autoscale(ctx context.Context, h *hpa) error {
 			a.fail(ctx, h, autoscalingv2.AbleToScale, failure{"FailedUpdateScale", err})
 			return nil
 		}
-		past.scaled(time.Now(), desired-current)
-		h.Status.LastScaleTime = new(metav1.Now())
+		past.scaled(a.Clock().Now(), desired-current)
+		h.Status.LastScaleTime = new(a.Clock().Stamp())
 		setCondition(h, autoscalingv2.AbleToScale, true, "SucceededRescale", fmt.Sprintf("the target's scale was set to %d", desired))
 		a.Event(ctx, h, "SuccessfulRescale", "New size: %d; reason: %s", desired, why)
 	}
@@ -121,7 +124,7 @@ func (a *controller) decide(ctx context.Context, h *hpa, scale *autoscalingv1.Sc
 		return 0, "", failed
 	}
 	setCondition(h, autoscalingv2.ScalingActive, true, "ValidMetricFound", "a number of replicas was worked out from the metrics")
-	return past.dampen(h, time.Now(), scale.Spec.Replicas, recommended), why, nil
+	return past.dampen(h, a.Clock().Now(), scale.Spec.Replicas, recommended), why, nil
 }
 
 // rivalOf returns another autoscaler of the same target. Neither acts, since each would undo the other.
@@ -140,7 +143,7 @@ func (a *controller) historyOf(h *hpa, replicas int32) *history {
 	key := loop.KeyOf(h)
 	if a.histories[key] == nil || a.histories[key].uid != h.UID {
 		// What is running counts as recommended, so that a new autoscaler does not shrink a workload at first sight.
-		a.histories[key] = &history{uid: h.UID, recommendations: []sample{{time.Now(), replicas}}}
+		a.histories[key] = &history{uid: h.UID, recommendations: []sample{{a.Clock().Now(), replicas}}}
 	}
 	return a.histories[key]
 }
@@ -162,9 +165,10 @@ func (a *controller) fail(ctx context.Context, h *hpa, condition autoscalingv2.H
 	a.Warn(ctx, h, f.reason, "%v", f.err)
 }
 
+// setCondition leaves the time of a transition for reconcile to fill in.
 func setCondition(h *hpa, kind autoscalingv2.HorizontalPodAutoscalerConditionType, holds bool, reason, message string) {
 	now := autoscalingv2.HorizontalPodAutoscalerCondition{
-		Type: kind, Status: corev1.ConditionFalse, Reason: reason, Message: message, LastTransitionTime: metav1.Now(),
+		Type: kind, Status: corev1.ConditionFalse, Reason: reason, Message: message,
 	}
 	if holds {
 		now.Status = corev1.ConditionTrue

@@ -14,7 +14,6 @@ import (
 
 	certificatesv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apiserver/pkg/authentication/user"
 
 	"github.com/minikubeapi/minikube-api/internal/loop"
@@ -48,7 +47,7 @@ func Signer(authority *tls.Certificate) func(*loop.Controller) loop.Reconciler {
 			var err error
 			if csr.Status.Certificate, err = sign(&csr.Spec, authority); err != nil {
 				csr.Status.Conditions = append(csr.Status.Conditions, certificatesv1.CertificateSigningRequestCondition{
-					Type: certificatesv1.CertificateFailed, Status: corev1.ConditionTrue, LastUpdateTime: metav1.Now(),
+					Type: certificatesv1.CertificateFailed, Status: corev1.ConditionTrue, LastUpdateTime: c.Clock().Stamp(),
 					Reason: "SignerValidationFailure", Message: err.Error(),
 				})
 			}

@@ -59,7 +59,7 @@ func (g *collector) reconcile(ctx context.Context, key loop.Key) error {
 	err := g.sync(ctx, key)
 	if errors.Is(err, errPostponed) {
 		g.postponed.Store(key, nil)
-		g.WakeAfter(key, time.Second)
+		g.Poll(key, time.Second)
 		return nil
 	}
 	return objects.IgnoreGone(err)

@@ -17,15 +17,15 @@ import (
 func EventExpiry(ttl time.Duration) func(*loop.Controller) loop.Reconciler {
 	return func(c *loop.Controller) loop.Reconciler {
 		c.Workers = 1
-		c.WakeAfter(loop.Key{Name: "sweep"}, ttl/10)
+		c.Chore(loop.Key{Name: "sweep"}, ttl/10)
 		return func(ctx context.Context, key loop.Key) error {
-			c.WakeAfter(key, ttl/10)
+			c.Chore(key, ttl/10)
 			events, err := c.Client().CoreV1().Events("").List(ctx, metav1.ListOptions{})
 			if err != nil {
 				return err
 			}
 			for _, event := range events.Items {
-				if time.Since(lastSeen(&event)) < ttl {
+				if c.Clock().Since(lastSeen(&event)) < ttl {
 					continue
 				}
 				err := c.Client().CoreV1().Events(event.Namespace).Delete(ctx, event.Name, *metav1.NewRVDeletionPrecondition(event.ResourceVersion))

@@ -81,7 +81,7 @@ func (g *collector) discover(ctx context.Context) error {
 	// Discovery may trail the definition that woke us.
 	if crds := kinds[schema.GroupKind{Group: definitions.Group, Kind: "CustomResourceDefinition"}]; crds != nil &&
 		len(crds.cache.All()) != int(objects.Count(served, servedKind.custom)) {
-		g.WakeAfter(discoveryKey, 2*time.Second)
+		g.Poll(discoveryKey, 2*time.Second)
 	}
 	return err
 }

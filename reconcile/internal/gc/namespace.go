@@ -59,7 +59,7 @@ func (r namespaces) reconcile(ctx context.Context, key loop.Key) error {
 		r.Wake(ctx, key)
 		return nil
 	}
-	if conditions := found.conditions(live.Status.Conditions); !equality.Semantic.DeepEqual(conditions, live.Status.Conditions) {
+	if conditions := found.conditions(live.Status.Conditions, r.Clock().Stamp()); !equality.Semantic.DeepEqual(conditions, live.Status.Conditions) {
 		live.Status.Conditions = conditions
 		if live, err = client.UpdateStatus(ctx, live, metav1.UpdateOptions{}); err != nil {
 			return objects.IgnoreGone(err)
@@ -67,7 +67,7 @@ func (r namespaces) reconcile(ctx context.Context, key loop.Key) error {
 	}
 	if len(found.resources) > 0 || problem != nil {
 		// Only Pods are watched. For the rest we look again, less often as time passes.
-		r.WakeAfter(key, min(100*time.Millisecond+time.Since(live.DeletionTimestamp.Time).Abs()/10, 5*time.Second))
+		r.Poll(key, min(100*time.Millisecond+r.Clock().Since(live.DeletionTimestamp.Time).Abs()/10, 5*time.Second))
 		return nil
 	}
 	live.Spec.Finalizers = objects.Without(live.Spec.Finalizers, corev1.FinalizerKubernetes)
@@ -110,9 +110,9 @@ func (r namespaces) deleteAll(ctx context.Context, namespace string, kind served
 }
 
 // conditions explain, to someone whose namespace is stuck, what it is waiting for.
-func (c *contents) conditions(before []corev1.NamespaceCondition) (after []corev1.NamespaceCondition) {
+func (c *contents) conditions(before []corev1.NamespaceCondition, now metav1.Time) (after []corev1.NamespaceCondition) {
 	add := func(kind corev1.NamespaceConditionType, trouble, reason, okReason, okMessage string) {
-		next := corev1.NamespaceCondition{Type: kind, Status: corev1.ConditionTrue, Reason: reason, Message: trouble, LastTransitionTime: metav1.Now()}
+		next := corev1.NamespaceCondition{Type: kind, Status: corev1.ConditionTrue, Reason: reason, Message: trouble, LastTransitionTime: now}
 		if trouble == "" {
 			next.Status, next.Reason, next.Message = corev1.ConditionFalse, okReason, okMessage
 		}

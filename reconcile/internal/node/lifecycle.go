@@ -67,7 +67,7 @@ func (n *lifecycle) nodeChanged(old, now *corev1.Node) (keys []loop.Key) {
 		keys = loop.Self(now)
 	}
 	if old == nil {
-		n.WakeAfter(rollCall, n.interval)
+		n.Poll(rollCall, n.interval)
 	}
 	if old == nil || now == nil || readiness(old).Status != readiness(now).Status {
 		keys = slices.Concat(keys, objects.Keys(n.byReadiness("False")), objects.Keys(n.byReadiness("Unknown")))
@@ -82,7 +82,7 @@ func (n *lifecycle) callRoll(ctx context.Context) error {
 	n.pulses = nil
 	pulses := map[types.UID]pulse{}
 	for _, node := range n.nodes.All() {
-		n.WakeAfter(rollCall, n.interval)
+		n.Poll(rollCall, n.interval)
 		if readiness(node).Status == corev1.ConditionUnknown {
 			continue
 		}
@@ -130,7 +130,7 @@ func (n *lifecycle) declareUnreachable(ctx context.Context, node *corev1.Node) e
 	for i := range node.Status.Conditions {
 		switch c := &node.Status.Conditions[i]; c.Type {
 		case corev1.NodeReady, corev1.NodeMemoryPressure, corev1.NodeDiskPressure, corev1.NodePIDPressure:
-			c.Status, c.LastTransitionTime = corev1.ConditionUnknown, metav1.Now()
+			c.Status, c.LastTransitionTime = corev1.ConditionUnknown, n.Clock().Stamp()
 			c.Reason, c.Message = "NodeStatusUnknown", "Kubelet stopped posting node status."
 		}
 	}
@@ -151,7 +151,7 @@ func (n *lifecycle) react(ctx context.Context, key loop.Key) error {
 	down := status == corev1.ConditionFalse || status == corev1.ConditionUnknown
 	// If every node seems down, the fault is more likely ours, and evicted Pods would have nowhere to go.
 	evict := down && len(n.byReadiness("True")) > 0
-	if taints := taintsFor(node, evict); !slices.Equal(taints, node.Spec.Taints) {
+	if taints := taintsFor(node, evict, n.Clock().Stamp()); !slices.Equal(taints, node.Spec.Taints) {
 		node = node.DeepCopy()
 		node.Spec.Taints = taints
 		if _, err := n.Client().CoreV1().Nodes().Update(ctx, node, metav1.UpdateOptions{}); err != nil {
@@ -176,7 +176,7 @@ func (n *lifecycle) markUnready(ctx context.Context, pod *corev1.Pod) error {
 	pod = pod.DeepCopy()
 	for i := range pod.Status.Conditions {
 		if c := &pod.Status.Conditions[i]; c.Type == corev1.PodReady {
-			c.Status, c.LastTransitionTime = corev1.ConditionFalse, metav1.Now()
+			c.Status, c.LastTransitionTime = corev1.ConditionFalse, n.Clock().Stamp()
 		}
 	}
 	if _, err := n.Client().CoreV1().Pods(pod.Namespace).UpdateStatus(ctx, pod, metav1.UpdateOptions{}); err != nil {
@@ -197,10 +197,10 @@ var conditionTaints = map[corev1.NodeCondition]string{
 }
 
 // taintsFor returns the node's taints, with those that this controller owns brought up to date.
-func taintsFor(node *corev1.Node, evict bool) []corev1.Taint {
+func taintsFor(node *corev1.Node, evict bool, now metav1.Time) []corev1.Taint {
 	taints := slices.Clone(node.Spec.Taints)
 	set := func(key string, effect corev1.TaintEffect, wanted bool) {
-		taint := corev1.Taint{Key: key, Effect: effect, TimeAdded: new(metav1.Now())}
+		taint := corev1.Taint{Key: key, Effect: effect, TimeAdded: &now}
 		same := func(t corev1.Taint) bool { return t.MatchTaint(&taint) }
 		if !wanted {
 			taints = slices.DeleteFunc(taints, same)

@@ -70,13 +70,13 @@ func (s *strandedPods) reconcile(ctx context.Context, key loop.Key) error {
 	}
 
 	if s.missingSince[key.Name].IsZero() {
-		s.missingSince[key.Name] = time.Now()
+		s.missingSince[key.Name] = s.Clock().Now()
 	}
 	grace := unknownNodeGrace
 	if slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return pod.Status.HostIP != "" }) {
 		grace = s.grace
 	}
-	if left := grace - time.Since(s.missingSince[key.Name]); left > 0 {
+	if left := grace - s.Clock().Since(s.missingSince[key.Name]); left > 0 {
 		s.WakeAfter(key, left)
 		return nil
 	}
@@ -102,7 +102,7 @@ func (s *strandedPods) failAndDelete(ctx context.Context, pod *corev1.Pod) error
 		failed := pod.DeepCopy()
 		failed.Status.Phase = corev1.PodFailed
 		if _, exists := s.nodes.Get(loop.Key{Name: pod.Spec.NodeName}); !exists {
-			objects.SetPodCondition(failed, corev1.DisruptionTarget, corev1.ConditionTrue, "DeletionByPodGC", "PodGC: node no longer exists")
+			objects.SetPodCondition(s.Controller, failed, corev1.DisruptionTarget, corev1.ConditionTrue, "DeletionByPodGC", "PodGC: node no longer exists")
 		}
 		if _, err := client.UpdateStatus(ctx, failed, metav1.UpdateOptions{}); err != nil {
 			return err

@@ -61,7 +61,7 @@ func (t *taintEviction) nodeChanged(old, now *corev1.Node) (keys []loop.Key) {
 	for _, taint := range now.Spec.Taints {
 		if taint.TimeAdded = nil; taint.Effect == corev1.TaintEffectNoExecute {
 			if taints[taint] = t.seen[now.Name][taint]; taints[taint].IsZero() {
-				taints[taint] = time.Now()
+				taints[taint] = t.Clock().Now()
 			}
 		}
 	}
@@ -81,7 +81,7 @@ func (t *taintEviction) reconcile(ctx context.Context, key loop.Key) error {
 		if !limited {
 			continue
 		}
-		if left := patience - min(time.Since(since), time.Since(pod.CreationTimestamp.Time)); left > 0 {
+		if left := patience - min(t.Clock().Since(since), t.Clock().Since(pod.CreationTimestamp.Time)); left > 0 {
 			t.WakeAfter(key, left)
 			continue
 		}

@@ -40,7 +40,7 @@ func IsSidecar(c corev1.Container) bool {
 }
 
 // SetPodCondition changes a copy of a Pod that is about to be written.
-func SetPodCondition(pod *corev1.Pod, kind corev1.PodConditionType, status corev1.ConditionStatus, reason, message string) {
+func SetPodCondition(by *loop.Controller, pod *corev1.Pod, kind corev1.PodConditionType, status corev1.ConditionStatus, reason, message string) {
 	i := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind })
 	if i < 0 {
 		i = len(pod.Status.Conditions)
@@ -48,7 +48,7 @@ func SetPodCondition(pod *corev1.Pod, kind corev1.PodConditionType, status corev
 	}
 	c := &pod.Status.Conditions[i]
 	if c.Status != status {
-		c.LastTransitionTime = metav1.Now()
+		c.LastTransitionTime = by.Clock().Stamp()
 	}
 	c.Status, c.Reason, c.Message, c.ObservedGeneration = status, reason, message, pod.Generation
 }
@@ -58,7 +58,7 @@ func SetPodCondition(pod *corev1.Pod, kind corev1.PodConditionType, status corev
 func Disrupt(ctx context.Context, c *loop.Controller, cache loop.Informer[*corev1.Pod], pod *corev1.Pod, reason, message string) error {
 	client := c.Client().CoreV1().Pods(pod.Namespace)
 	pod = pod.DeepCopy()
-	SetPodCondition(pod, corev1.DisruptionTarget, corev1.ConditionTrue, reason, message)
+	SetPodCondition(c, pod, corev1.DisruptionTarget, corev1.ConditionTrue, reason, message)
 	if _, err := client.UpdateStatus(ctx, pod, metav1.UpdateOptions{}); err != nil {
 		return IgnoreGone(err)
 	}

@@ -98,7 +98,7 @@ func (d *disruption) count(ctx context.Context, budget *policyv1.PodDisruptionBu
 	status, evicted := &budget.Status, budget.Status.DisruptedPods
 	status.CurrentHealthy, status.DisruptedPods = 0, map[string]metav1.Time{}
 	for _, pod := range pods {
-		switch left := evictionTimeout - time.Since(evicted[pod.Name].Time); {
+		switch left := evictionTimeout - d.Clock().Since(evicted[pod.Name].Time); {
 		case objects.Deleting(pod):
 		case !evicted[pod.Name].Time.IsZero() && left > 0 && !pod.CreationTimestamp.After(evicted[pod.Name].Time):
 			status.DisruptedPods[pod.Name] = evicted[pod.Name]

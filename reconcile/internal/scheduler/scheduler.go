@@ -127,7 +127,7 @@ func (s *scheduler) bind(ctx context.Context, p *podInfo) error {
 func (s *scheduler) explain(ctx context.Context, d decision) error {
 	pod := d.pod.DeepCopy()
 	pod.Status.NominatedNodeName = d.nominated
-	objects.SetPodCondition(pod, corev1.PodScheduled, corev1.ConditionFalse, corev1.PodReasonUnschedulable, d.why)
+	objects.SetPodCondition(s.Controller, pod, corev1.PodScheduled, corev1.ConditionFalse, corev1.PodReasonUnschedulable, d.why)
 	if equality.Semantic.DeepEqual(pod.Status, d.pod.Status) {
 		return nil
 	}

@@ -82,7 +82,7 @@ func (r cronJobs) start(ctx context.Context, cronJob *batchv1.CronJob) error {
 		return nil
 	}
 	wakeOnTime(r.Controller, cronJob, schedule)
-	now := time.Now()
+	now := r.Clock().Now()
 	since := ptr.Deref(cronJob.Status.LastScheduleTime, cronJob.CreationTimestamp).Time
 	due := lastDue(schedule, since, now)
 	if deadline := cronJob.Spec.StartingDeadlineSeconds; due.IsZero() || deadline != nil && now.Sub(due) > objects.Seconds(*deadline) {

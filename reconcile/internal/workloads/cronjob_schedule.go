@@ -27,8 +27,8 @@ func scheduleOf(cronJob *batchv1.CronJob) (cron.Schedule, *time.Location, error)
 }
 
 func wakeOnTime(c *loop.Controller, cronJob *batchv1.CronJob, schedule cron.Schedule) {
-	if next := schedule.Next(time.Now()); !next.IsZero() {
-		c.WakeAfter(loop.KeyOf(cronJob), time.Until(next))
+	if next := schedule.Next(c.Clock().Now()); !next.IsZero() {
+		c.WakeAfter(loop.KeyOf(cronJob), c.Clock().Until(next))
 	}
 }
 

@@ -54,13 +54,13 @@ func (r *deployments) reconcile(ctx context.Context, key loop.Key) error {
 	}
 	updated := d.DeepCopy()
 	if !objects.Deleting(d) {
-		err = r.advance(ctx, newRollout(updated, sets))
+		err = r.advance(ctx, newRollout(updated, sets, r.Clock().Now()))
 	}
 	if err != nil && !loop.Refused(err) && equality.Semantic.DeepEqual(updated.Status, d.Status) {
 		return err // The step was not taken, so this generation has not been observed.
 	}
 
-	if left := newRollout(updated, r.of(d)).report(d); left > 0 {
+	if left := newRollout(updated, r.of(d), r.Clock().Now()).report(d); left > 0 {
 		r.WakeAfter(key, left)
 	}
 	if equality.Semantic.DeepEqual(updated.Status, d.Status) && revisionNumber(updated) == revisionNumber(d) {

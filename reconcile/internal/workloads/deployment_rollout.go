@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -17,13 +18,14 @@ type rollout struct {
 	*appsv1.Deployment
 	current *appsv1.ReplicaSet   // runs the Deployment's template; nil if none does yet
 	old     []*appsv1.ReplicaSet // in order of revision
+	now     time.Time
 }
 
 // sizes is one step of a rollout: the new replicas of some ReplicaSets.
 type sizes map[*appsv1.ReplicaSet]int32
 
-func newRollout(d *appsv1.Deployment, sets []*appsv1.ReplicaSet) rollout {
-	o := rollout{Deployment: d, old: slices.SortedFunc(slices.Values(sets), oldestRevisionFirst)}
+func newRollout(d *appsv1.Deployment, sets []*appsv1.ReplicaSet, now time.Time) rollout {
+	o := rollout{Deployment: d, now: now, old: slices.SortedFunc(slices.Values(sets), oldestRevisionFirst)}
 	if i := slices.IndexFunc(o.old, o.runs); i >= 0 {
 		o.current = o.old[i]
 		o.old = slices.Delete(o.old, i, i+1)

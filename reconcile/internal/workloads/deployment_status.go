@@ -98,7 +98,7 @@ func (o rollout) checkDeadline() time.Duration {
 		return 0
 	}
 	// The stored time has lost its fraction, so one more second makes sure that the whole deadline has passed.
-	if left := time.Until(c.LastUpdateTime.Add(objects.Seconds(*o.Spec.ProgressDeadlineSeconds) + time.Second)); left > 0 {
+	if left := c.LastUpdateTime.Add(objects.Seconds(*o.Spec.ProgressDeadlineSeconds) + time.Second).Sub(o.now); left > 0 {
 		return left
 	}
 	o.progressing(corev1.ConditionFalse, timedOut, "%s has timed out progressing.", o.subject())
@@ -123,7 +123,7 @@ func (o rollout) progressing(status corev1.ConditionStatus, reason, format strin
 }
 
 func (o rollout) restartDeadline() {
-	o.condition(appsv1.DeploymentProgressing).LastUpdateTime = metav1.Now().Rfc3339Copy()
+	o.condition(appsv1.DeploymentProgressing).LastUpdateTime = metav1.NewTime(o.now).Rfc3339Copy()
 }
 
 // condition returns an empty one if the Deployment has none of this type.
@@ -138,7 +138,7 @@ func (o rollout) condition(kind appsv1.DeploymentConditionType) *appsv1.Deployme
 
 // setCondition moves a changed condition to the end, which is the order that kubectl describe shows.
 func (o rollout) setCondition(kind appsv1.DeploymentConditionType, status corev1.ConditionStatus, reason, message string) {
-	c, now := *o.condition(kind), metav1.Now().Rfc3339Copy()
+	c, now := *o.condition(kind), metav1.NewTime(o.now).Rfc3339Copy()
 	if c.Status == status && c.Reason == reason && c.Message == message {
 		return
 	}

@@ -43,6 +43,7 @@ type jobs struct {
 type attempt struct {
 	*batchv1.Job
 	pods []*corev1.Pod
+	now  metav1.Time
 }
 
 func (r jobs) reconcile(ctx context.Context, key loop.Key) error {
@@ -61,7 +62,7 @@ func (r jobs) reconcile(ctx context.Context, key loop.Key) error {
 	}
 
 	// What a Pod did is noted in the status first. Only then may the Pod lose its finalizer, and vanish.
-	a := attempt{job.DeepCopy(), pods}
+	a := attempt{job.DeepCopy(), pods, metav1.NewTime(r.Clock().Now())}
 	a.count()
 	a.judge()
 	if !equality.Semantic.DeepEqual(a.Status, job.Status) {
@@ -104,7 +105,7 @@ func (a attempt) newPods(n int) (_ []*corev1.Pod, wait time.Duration) {
 	if n <= 0 {
 		return nil, 0
 	}
-	if wait := backoff(a.failures(), a.pods...); wait > 0 && a.Spec.BackoffLimitPerIndex == nil {
+	if wait := a.backoff(a.failures(), a.pods...); wait > 0 && a.Spec.BackoffLimitPerIndex == nil {
 		return nil, wait
 	}
 	pod := newPod(a.Job, &a.Spec.Template)
@@ -138,7 +139,7 @@ func (a attempt) holdsPlace(pod *corev1.Pod) bool {
 
 // backoff is how much longer to wait after a failure. The delay doubles from a quarter of a second to eight
 // seconds, where Kubernetes goes from ten seconds to minutes.
-func backoff(failures int32, pods ...*corev1.Pod) time.Duration {
+func (a attempt) backoff(failures int32, pods ...*corev1.Pod) time.Duration {
 	var last time.Time
 	for _, pod := range pods {
 		for _, container := range pod.Status.ContainerStatuses {
@@ -147,7 +148,7 @@ func backoff(failures int32, pods ...*corev1.Pod) time.Duration {
 			}
 		}
 	}
-	return time.Until(last.Add(time.Second / 8 << min(max(failures, 0), 6)))
+	return last.Add(time.Second / 8 << min(max(failures, 0), 6)).Sub(a.now.Time)
 }
 
 func (r jobs) save(ctx context.Context, a attempt, before *batchv1.Job) error {
@@ -176,7 +177,7 @@ func FinishedJobs(c *loop.Controller) loop.Reconciler {
 		if !ok || objects.Deleting(job) || job.Spec.TTLSecondsAfterFinished == nil || jobEnd(job) == nil {
 			return nil
 		}
-		if left := time.Until(jobEnd(job).LastTransitionTime.Add(objects.Seconds(*job.Spec.TTLSecondsAfterFinished))); left > 0 {
+		if left := c.Clock().Until(jobEnd(job).LastTransitionTime.Add(objects.Seconds(*job.Spec.TTLSecondsAfterFinished))); left > 0 {
 			c.WakeAfter(key, left)
 			return nil
 		}

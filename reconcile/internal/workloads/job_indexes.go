@@ -69,7 +69,7 @@ func (a attempt) numberedPods(template *corev1.Pod, n int) (pods []*corev1.Pod, 
 		}
 		last := retries[index]
 		if last != nil {
-			if left := backoff(failuresBefore(last)+1, last); left > 0 {
+			if left := a.backoff(failuresBefore(last)+1, last); left > 0 {
 				wait = min(cmp.Or(wait, left), left)
 				continue
 			}

@@ -8,7 +8,6 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/minikubeapi/minikube-api/internal/podstate"
@@ -31,7 +30,7 @@ func (a attempt) judge() {
 		return
 	}
 	a.set(batchv1.JobComplete, corev1.ConditionTrue, verdict.Reason, verdict.Message)
-	a.Status.CompletionTime = new(metav1.Now())
+	a.Status.CompletionTime = &a.now
 }
 
 // followSuspension restarts the clock when a Job is resumed.
@@ -41,9 +40,9 @@ func (a attempt) followSuspension() {
 		a.set(batchv1.JobSuspended, corev1.ConditionTrue, "JobSuspended", "Job suspended")
 	case !a.suspended() && was:
 		a.set(batchv1.JobSuspended, corev1.ConditionFalse, "JobResumed", "Job resumed")
-		a.Status.StartTime = new(metav1.Now())
+		a.Status.StartTime = &a.now
 	case !a.suspended() && a.Status.StartTime == nil:
-		a.Status.StartTime = new(metav1.Now())
+		a.Status.StartTime = &a.now
 	}
 }
 
@@ -102,7 +101,7 @@ func (a attempt) timeLeft() (left time.Duration, limited bool) {
 	if a.Spec.ActiveDeadlineSeconds == nil || a.Status.StartTime == nil || a.suspended() {
 		return 0, false
 	}
-	return time.Until(a.Status.StartTime.Add(objects.Seconds(*a.Spec.ActiveDeadlineSeconds))), true
+	return a.Status.StartTime.Add(objects.Seconds(*a.Spec.ActiveDeadlineSeconds)).Sub(a.now.Time), true
 }
 
 // countsAsFailure follows the failure policy for a Pod that did not succeed. One that is stopped because the Job
@@ -164,9 +163,8 @@ func jobCondition(job *batchv1.Job, kind batchv1.JobConditionType) *batchv1.JobC
 }
 
 func (a attempt) set(kind batchv1.JobConditionType, status corev1.ConditionStatus, reason, message string) {
-	now := metav1.Now()
 	a.Status.Conditions = append(
 		objects.Where(a.Status.Conditions, func(c batchv1.JobCondition) bool { return c.Type != kind }),
-		batchv1.JobCondition{Type: kind, Status: status, Reason: reason, Message: message, LastProbeTime: now, LastTransitionTime: now},
+		batchv1.JobCondition{Type: kind, Status: status, Reason: reason, Message: message, LastProbeTime: a.now, LastTransitionTime: a.now},
 	)
 }

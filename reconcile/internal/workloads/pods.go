@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -19,7 +18,7 @@ import (
 // availability returns a test for Pods that have been ready for minReadySeconds. No change marks the moment
 // that a Pod has been ready for long enough, so the test arranges to wake the owner then.
 func availability(c *loop.Controller, owner metav1.Object, minReadySeconds int32) func(*corev1.Pod) bool {
-	now := time.Now()
+	now := c.Clock().Now()
 	return func(pod *corev1.Pod) bool {
 		since, ready := podstate.ReadySince(pod)
 		if !ready || !podstate.Active(pod) {

@@ -78,7 +78,7 @@ func replicate[Owner loop.Object](ctx context.Context, f *family[Owner, *corev1.
 		FullyLabeledReplicas: objects.Count(pods, func(pod *corev1.Pod) bool { return fullyLabeled.Matches(labels.Set(pod.Labels)) }),
 		ReadyReplicas:        objects.Count(pods, podstate.Ready),
 		AvailableReplicas:    objects.Count(pods, availability(f.Controller, owner, spec.MinReadySeconds)),
-		Conditions:           withFailure(before.Conditions, failure, err),
+		Conditions:           withFailure(before.Conditions, failure, err, f.Clock().Stamp()),
 	}, err
 }
 
@@ -101,7 +101,7 @@ func copies(pod *corev1.Pod, n int) []*corev1.Pod {
 }
 
 // withFailure keeps the first failure's message. Each names a new Pod, and a new status would wake us at once.
-func withFailure(conditions []appsv1.ReplicaSetCondition, reason string, err error) []appsv1.ReplicaSetCondition {
+func withFailure(conditions []appsv1.ReplicaSetCondition, reason string, err error, now metav1.Time) []appsv1.ReplicaSetCondition {
 	others := objects.Where(conditions, func(c appsv1.ReplicaSetCondition) bool { return c.Type != appsv1.ReplicaSetReplicaFailure })
 	if err == nil {
 		return others
@@ -112,6 +112,6 @@ func withFailure(conditions []appsv1.ReplicaSetCondition, reason string, err err
 	message, _, _ := strings.Cut(err.Error(), "\n")
 	return append(others, appsv1.ReplicaSetCondition{
 		Type: appsv1.ReplicaSetReplicaFailure, Status: corev1.ConditionTrue,
-		LastTransitionTime: metav1.Now(), Reason: reason, Message: message,
+		LastTransitionTime: now, Reason: reason, Message: message,
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/utils/lru"
 
+	"github.com/minikubeapi/minikube-api/internal/clock"
 	"github.com/minikubeapi/minikube-api/internal/tokens"
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
@@ -135,7 +136,7 @@ func stillThere[T kinds.Object](ctx context.Context, st *store.Store, namespace 
 	} else if err != nil {
 		return err
 	}
-	if deleted := obj.GetDeletionTimestamp(); obj.GetUID() != ref.UID || deleted != nil && time.Since(deleted.Time) > leeway {
+	if deleted := obj.GetDeletionTimestamp(); obj.GetUID() != ref.UID || deleted != nil && clock.From(ctx).Since(deleted.Time) > leeway {
 		return errInvalidated
 	}
 	return nil

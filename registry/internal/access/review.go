@@ -13,6 +13,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 
+	"github.com/minikubeapi/minikube-api/internal/clock"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"k8s.io/apimachinery/pkg/api/equality"
 )
@@ -25,7 +26,7 @@ func (g *Guard) Review(ctx context.Context, namespace string, obj kinds.Object) 
 	}
 	switch review := obj.(type) {
 	case *authenticationv1.SelfSubjectReview: // kubectl auth whoami
-		review.ObjectMeta = metav1.ObjectMeta{CreationTimestamp: metav1.Now()}
+		review.ObjectMeta = metav1.ObjectMeta{CreationTimestamp: clock.From(ctx).Stamp()}
 		review.Status.UserInfo = userInfo(userOf(ctx))
 	case *authenticationv1.TokenReview:
 		if review.Spec.Token == "" {

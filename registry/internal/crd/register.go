@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strconv"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	registrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 
+	"github.com/minikubeapi/minikube-api/internal/clock"
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
@@ -55,7 +55,7 @@ func (d *Definitions) register(ctx context.Context, kind *kinds.Kind) error {
 	}
 	for key, version := range missing {
 		service := kinds.LocalAPIService(version, "true", 1000, 100)
-		service.UID, service.CreationTimestamp = uuid.NewUUID(), metav1.Now()
+		service.UID, service.CreationTimestamp = uuid.NewUUID(), clock.From(ctx).Stamp()
 		value, err := kind.Codec.Store(ctx, service)
 		if err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -14,7 +15,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/client-go/util/jsonpath"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
@@ -80,7 +83,7 @@ func selectable(selectors []apiextensionsv1.SelectableField) func(kinds.Object) 
 	}
 }
 
-func tableOf(columns []apiextensionsv1.CustomResourceColumnDefinition) func([]kinds.Object) (*metav1.Table, error) {
+func tableOf(columns []apiextensionsv1.CustomResourceColumnDefinition) func([]kinds.Object, time.Time) (*metav1.Table, error) {
 	if len(columns) == 0 {
 		columns = []apiextensionsv1.CustomResourceColumnDefinition{{Name: "Age", Type: "date", JSONPath: ".metadata.creationTimestamp"}}
 	}
@@ -88,7 +91,7 @@ func tableOf(columns []apiextensionsv1.CustomResourceColumnDefinition) func([]ki
 		printer, _ := tableconvertor.New(columns) // With a path that it cannot parse, it prints the columns before it.
 		return printer
 	})
-	return func(objs []kinds.Object) (*metav1.Table, error) {
+	return func(objs []kinds.Object, now time.Time) (*metav1.Table, error) {
 		list := &unstructured.UnstructuredList{}
 		for _, obj := range objs {
 			list.Items = append(list.Items, *obj.(*unstructured.Unstructured))
@@ -99,7 +102,23 @@ func tableOf(columns []apiextensionsv1.CustomResourceColumnDefinition) func([]ki
 		}
 		for i := range table.Rows {
 			table.Rows[i].Object = runtime.RawExtension{}
+			redate(table.Rows[i].Cells[1:], columns, objs[i], now)
 		}
 		return table, nil
+	}
+}
+
+// redate counts the ages in a row by the cluster's clock, where the printer has used the system's.
+func redate(cells []any, columns []apiextensionsv1.CustomResourceColumnDefinition, obj kinds.Object, now time.Time) {
+	for i, cell := range cells {
+		path := jsonpath.New(columns[i].Name)
+		if columns[i].Type != "date" || cell == nil || path.Parse("{"+columns[i].JSONPath+"}") != nil {
+			continue
+		}
+		var at metav1.Time
+		found, _ := path.AllowMissingKeys(true).FindResults(content(obj)) // The printer has found it.
+		if at.UnmarshalQueryParameter(fmt.Sprint(found[0][0])) == nil && !at.IsZero() {
+			cells[i] = duration.HumanDuration(now.Sub(at.Time))
+		}
 	}
 }

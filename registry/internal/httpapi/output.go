@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/minikubeapi/minikube-api/internal/clock"
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/respond"
@@ -18,6 +19,7 @@ import (
 type output struct {
 	respond.Format
 	kind    *kinds.Kind
+	clock   *clock.Clock
 	include metav1.IncludeObjectPolicy // what a table's row holds besides its cells
 	// headless leaves the columns out of a table. A watch sends them only once.
 	headless bool
@@ -28,7 +30,7 @@ func negotiate(r *http.Request, kind *kinds.Kind, metadata string) (*output, err
 	format, err := respond.Negotiate(r, respond.Offer{
 		Shapes: []string{respond.AsTable, metadata}, JSONOnly: kind.Custom, Stream: infoOf(r).Verb == "watch",
 	})
-	out := &output{Format: format, kind: kind}
+	out := &output{Format: format, kind: kind, clock: clock.From(r.Context())}
 	if format.As.Kind != respond.AsTable {
 		return out, err
 	}
@@ -91,7 +93,7 @@ func (o *output) metadata(obj metav1.Object) *metav1.PartialObjectMetadata {
 }
 
 func (o *output) table(objects []kinds.Object, listMeta metav1.ListMeta) (*metav1.Table, error) {
-	table, err := o.kind.Table(objects)
+	table, err := o.kind.Table(objects, o.clock.Now())
 	if err != nil {
 		return nil, err
 	}

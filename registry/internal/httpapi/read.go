@@ -53,7 +53,7 @@ func (a *api) usage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	measured, err := a.Usage.Answer(infoOf(r), options)
+	measured, err := a.Usage.Answer(r.Context(), infoOf(r), options)
 	if err != nil {
 		return err
 	}

@@ -10,13 +10,18 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 )
 
-func age(obj Object) string { return since(obj.GetCreationTimestamp().Time) }
+// A timedCell depends on when it is read.
+type timedCell func(now time.Time) string
 
-func since(t time.Time) string {
-	if t.IsZero() {
-		return "<unknown>"
+func age(obj Object) timedCell { return since(obj.GetCreationTimestamp().Time) }
+
+func since(t time.Time) timedCell {
+	return func(now time.Time) string {
+		if t.IsZero() {
+			return "<unknown>"
+		}
+		return duration.HumanDuration(now.Sub(t))
 	}
-	return duration.HumanDuration(time.Since(t))
 }
 
 func orNone[S ~string](s S) string { return cmp.Or(string(s), "<none>") }

@@ -35,13 +35,12 @@ func certificateSigningRequestKind() *Kind {
 			}
 		},
 		ValidateCreate: validateSigningRequest,
-		Status:         &Part[*signingRequest]{Prepare: prepareSigning, Validate: validateSigning},
+		Status:         &Part[*signingRequest]{Prepare: prepareSigning, Stamp: timeConditions, Validate: validateSigning},
 		Parts: map[string]Part[*signingRequest]{"approval": {
 			Prepare: func(r, old *signingRequest) {
 				r.Spec, r.Status.Certificate = old.Spec, old.Status.Certificate
-				timeConditions(r, old)
 			},
-			Validate: validateVerdict, Ignores: []string{"spec"},
+			Stamp: timeConditions, Validate: validateVerdict, Ignores: []string{"spec"},
 		}},
 		Fields:  func(r *signingRequest) fields.Set { return fields.Set{"spec.signerName": r.Spec.SignerName} },
 		Columns: []string{"Name", "Age", "SignerName", "Requestor", "RequestedDuration", "Condition"}, Cells: signingRequestCells,
@@ -120,7 +119,7 @@ func checkSigningRequest(data []byte) error {
 }
 
 // timeConditions fills in the times that are missing. A condition whose status stays keeps its time of transition.
-func timeConditions(r, old *signingRequest) {
+func timeConditions(r, old *signingRequest, now metav1.Time) {
 	for i := range r.Status.Conditions {
 		c := &r.Status.Conditions[i]
 		if was := signingConditions(old, c.Type); c.LastTransitionTime.IsZero() && len(was) > 0 && was[0].Status == c.Status {
@@ -128,7 +127,7 @@ func timeConditions(r, old *signingRequest) {
 		}
 		for _, at := range []*metav1.Time{&c.LastUpdateTime, &c.LastTransitionTime} {
 			if at.IsZero() {
-				*at = now()
+				*at = now
 			}
 		}
 	}
@@ -141,7 +140,6 @@ func prepareSigning(r, old *signingRequest) {
 			r.Status.Conditions[slices.IndexFunc(r.Status.Conditions, func(c signingCondition) bool { return c.Type == verdict })] = was[0]
 		}
 	}
-	timeConditions(r, old)
 }
 
 func verdicts(r *signingRequest) (found []string) {

@@ -63,7 +63,7 @@ func timeZone(name string) []string {
 }
 
 func cronJobCells(c *batchv1.CronJob) []any {
-	suspended, last, job := "False", "<none>", &c.Spec.JobTemplate.Spec
+	suspended, last, job := "False", any("<none>"), &c.Spec.JobTemplate.Spec
 	if *c.Spec.Suspend {
 		suspended = "True"
 	}

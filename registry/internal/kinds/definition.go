@@ -10,11 +10,14 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kube-openapi/pkg/common"
 	"k8s.io/kube-openapi/pkg/spec3"
+
+	"github.com/minikubeapi/minikube-api/internal/clock"
 )
 
 // Definition is what is particular to a kind that has a Go type, T. Only Version and Resource are required.
@@ -75,6 +78,7 @@ type Definition[T Object] struct {
 // Part is a subresource through which only a part of the object is written.
 type Part[T Object] struct {
 	Prepare  func(obj, old T)
+	Stamp    func(obj, old T, now metav1.Time) // fills in the times that are the server's to set
 	Validate func(at place, obj, old T)
 	Ignores  []string // the fields, such as metadata.labels, of which a write to this part never takes ownership
 }
@@ -213,8 +217,11 @@ func (d *Definition[T]) statusPart() Part[T] {
 
 func (d *Definition[T]) partRules(name string, part Part[T], owners *ownership) Rules {
 	return Rules{
-		Prepare: func(_ context.Context, obj, old Object) {
+		Prepare: func(ctx context.Context, obj, old Object) {
 			part.Prepare(obj.(T), old.(T))
+			if part.Stamp != nil {
+				part.Stamp(obj.(T), old.(T), clock.From(ctx).Stamp())
+			}
 			dropClosed(obj, old)
 			if name == "status" {
 				obj.SetGeneration(old.GetGeneration())

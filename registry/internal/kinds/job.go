@@ -106,10 +106,12 @@ func completionsCell(job *batchv1.Job) string {
 	return cell
 }
 
-func durationCell(status *batchv1.JobStatus) string {
+func durationCell(status *batchv1.JobStatus) any {
 	if status.StartTime == nil {
 		return ""
 	}
-	end := ptr.Deref(status.CompletionTime, metav1.Now())
-	return duration.HumanDuration(end.Sub(status.StartTime.Time))
+	if status.CompletionTime == nil {
+		return since(status.StartTime.Time)
+	}
+	return duration.HumanDuration(status.CompletionTime.Sub(status.StartTime.Time))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -67,7 +68,7 @@ type Kind struct {
 	// with every key present even for an empty object. It is nil if there is nothing.
 	Fields func(Object) fields.Set
 	// Table returns the columns of kubectl get, and one row of cells for each object.
-	Table func([]Object) (*metav1.Table, error)
+	Table func(objects []Object, now time.Time) (*metav1.Table, error)
 	// OpenAPI returns the paths and schemas of this kind alone.
 	OpenAPI func() (*spec3.OpenAPI, error)
 	// OpenAPIV2 returns the same in the older format. Only a custom kind has it.

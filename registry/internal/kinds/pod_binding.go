@@ -11,6 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/minikubeapi/minikube-api/internal/clock"
 )
 
 var podResource = corev1.SchemeGroupVersion.WithResource("pods")
@@ -27,7 +29,7 @@ func checkTarget(command Object) error {
 }
 
 // bindPod is all that a scheduler does: it sets spec.nodeName, once. Of two schedulers that race, one gets a conflict.
-func bindPod(_ context.Context, _ Cluster, command, subject Object) (Effect, error) {
+func bindPod(ctx context.Context, _ Cluster, command, subject Object) (Effect, error) {
 	binding, pod := command.(*corev1.Binding), subject.(*corev1.Pod)
 	if err := checkBindable(pod, binding); err != nil {
 		return Effect{}, err
@@ -37,7 +39,7 @@ func bindPod(_ context.Context, _ Cluster, command, subject Object) (Effect, err
 	for key, value := range binding.Annotations {
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, key, value)
 	}
-	setPodCondition(pod, corev1.PodCondition{Type: corev1.PodScheduled})
+	setPodCondition(ctx, pod, corev1.PodCondition{Type: corev1.PodScheduled})
 	return Effect{}, nil
 }
 
@@ -61,8 +63,8 @@ func checkBindable(pod *corev1.Pod, binding *corev1.Binding) error {
 }
 
 // setPodCondition makes a condition true, as of now unless it is true already.
-func setPodCondition(pod *corev1.Pod, condition corev1.PodCondition) {
-	condition.Status, condition.LastTransitionTime = corev1.ConditionTrue, now()
+func setPodCondition(ctx context.Context, pod *corev1.Pod, condition corev1.PodCondition) {
+	condition.Status, condition.LastTransitionTime = corev1.ConditionTrue, clock.From(ctx).Stamp()
 	conditions := &pod.Status.Conditions
 	i := slices.IndexFunc(*conditions, func(c corev1.PodCondition) bool { return c.Type == condition.Type })
 	if i < 0 {

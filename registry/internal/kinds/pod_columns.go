@@ -103,7 +103,7 @@ func endState(ended *corev1.ContainerStateTerminated) string {
 	}
 }
 
-func restartsCell(statuses []corev1.ContainerStatus) string {
+func restartsCell(statuses []corev1.ContainerStatus) any {
 	var restarts int
 	var last time.Time
 	for _, s := range statuses {
@@ -115,7 +115,7 @@ func restartsCell(statuses []corev1.ContainerStatus) string {
 	if restarts == 0 || last.IsZero() {
 		return strconv.Itoa(restarts)
 	}
-	return fmt.Sprintf("%d (%s ago)", restarts, since(last))
+	return timedCell(func(now time.Time) string { return fmt.Sprintf("%d (%s ago)", restarts, since(last)(now)) })
 }
 
 // isSidecar reports whether an init container goes on running beside the others.

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
+	"github.com/minikubeapi/minikube-api/internal/clock"
 	"github.com/minikubeapi/minikube-api/internal/podstate"
 )
 
@@ -40,7 +41,7 @@ func checkEviction(command Object) error {
 func evictPod(ctx context.Context, cluster Cluster, command, subject Object) (Effect, error) {
 	pod := subject.(*corev1.Pod)
 	effect := Effect{Delete: cmp.Or(command.(*policyv1.Eviction).DeleteOptions, &metav1.DeleteOptions{})}
-	setPodCondition(pod, corev1.PodCondition{Type: corev1.DisruptionTarget, Reason: "EvictionByEvictionAPI", Message: "Eviction API: evicting"})
+	setPodCondition(ctx, pod, corev1.PodCondition{Type: corev1.DisruptionTarget, Reason: "EvictionByEvictionAPI", Message: "Eviction API: evicting"})
 	if !podstate.Active(pod) || pod.Status.Phase == corev1.PodPending {
 		return effect, nil
 	}
@@ -49,7 +50,7 @@ func evictPod(ctx context.Context, cluster Cluster, command, subject Object) (Ef
 		return effect, err
 	}
 	effect.Updates = []Object{budget}
-	return effect, spendBudget(budget, pod)
+	return effect, spendBudget(ctx, budget, pod)
 }
 
 // budgetOf returns the budget that covers a Pod, or nil.
@@ -72,7 +73,7 @@ func budgetOf(ctx context.Context, cluster Cluster, pod *corev1.Pod) (*policyv1.
 }
 
 // spendBudget takes one disruption from a budget.
-func spendBudget(budget *policyv1.PodDisruptionBudget, pod *corev1.Pod) error {
+func spendBudget(ctx context.Context, budget *policyv1.PodDisruptionBudget, pod *corev1.Pod) error {
 	status := &budget.Status
 	switch {
 	case status.ObservedGeneration < budget.Generation:
@@ -85,7 +86,7 @@ func spendBudget(budget *policyv1.PodDisruptionBudget, pod *corev1.Pod) error {
 	if status.DisruptedPods == nil {
 		status.DisruptedPods = map[string]metav1.Time{}
 	}
-	status.DisruptedPods[pod.Name] = now() // Or a controller that has yet to see the Pod go would count it again.
+	status.DisruptedPods[pod.Name] = clock.From(ctx).Stamp() // Or a controller that has yet to see the Pod go would count it again.
 	return nil
 }
 

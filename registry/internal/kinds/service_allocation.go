@@ -49,7 +49,7 @@ func serviceClaims(obj Object) map[string][]byte {
 func addressClaim(s *corev1.Service) []byte {
 	value, _ := json.Marshal(&networkingv1.IPAddress{ // It has nothing that could fail to encode.
 		TypeMeta: metav1.TypeMeta{Kind: "IPAddress", APIVersion: networkingv1.SchemeGroupVersion.String()},
-		ObjectMeta: metav1.ObjectMeta{Name: parseIP(s.Spec.ClusterIP).String(), UID: uuid.NewUUID(), CreationTimestamp: now(), Labels: map[string]string{
+		ObjectMeta: metav1.ObjectMeta{Name: parseIP(s.Spec.ClusterIP).String(), UID: uuid.NewUUID(), CreationTimestamp: s.CreationTimestamp, Labels: map[string]string{
 			networkingv1.LabelIPAddressFamily: string(corev1.IPv4Protocol), networkingv1.LabelManagedBy: "ipallocator.k8s.io",
 		}},
 		Spec: networkingv1.IPAddressSpec{ParentRef: &networkingv1.ParentReference{Resource: "services", Namespace: s.Namespace, Name: s.Name}},

@@ -9,7 +9,7 @@ import (
 )
 
 // table is why kubectl get knows the columns of kinds that it has never heard of: the server chooses them.
-func (d *Definition[T]) table(objects []Object) (*metav1.Table, error) {
+func (d *Definition[T]) table(objects []Object, now time.Time) (*metav1.Table, error) {
 	headings, cells := d.Columns, d.Cells
 	if cells == nil {
 		headings = []string{"Name", "Created At"}
@@ -22,7 +22,7 @@ func (d *Definition[T]) table(objects []Object) (*metav1.Table, error) {
 	codec.Default(empty)
 	for i, cell := range cells(empty.(T)) {
 		column := metav1.TableColumnDefinition{Name: headings[i]}
-		_, column.Type = plainCell(cell)
+		_, column.Type = plainCell(cell, now)
 		if column.Name == "Name" {
 			column.Format = "name"
 		}
@@ -34,7 +34,7 @@ func (d *Definition[T]) table(objects []Object) (*metav1.Table, error) {
 	for i, obj := range objects {
 		row := cells(obj.(T))
 		for j := range row {
-			row[j], _ = plainCell(row[j])
+			row[j], _ = plainCell(row[j], now)
 		}
 		table.Rows[i].Cells = row
 	}
@@ -42,7 +42,10 @@ func (d *Definition[T]) table(objects []Object) (*metav1.Table, error) {
 }
 
 // plainCell turns a cell of a named or narrow type into one of JSON's, and names that.
-func plainCell(cell any) (any, string) {
+func plainCell(cell any, now time.Time) (any, string) {
+	if timed, ok := cell.(timedCell); ok {
+		cell = timed(now)
+	}
 	switch value := reflect.ValueOf(cell); {
 	case value.CanInt():
 		return value.Int(), "integer"

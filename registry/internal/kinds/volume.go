@@ -16,21 +16,18 @@ func persistentVolumeKind() *Kind {
 		Default: defaultPersistentVolume,
 		Prepare: func(v, old *corev1.PersistentVolume) {
 			if old == nil {
-				v.Status = corev1.PersistentVolumeStatus{Phase: corev1.VolumePending, LastPhaseTransitionTime: new(now())}
+				v.Status = corev1.PersistentVolumeStatus{Phase: corev1.VolumePending, LastPhaseTransitionTime: new(v.CreationTimestamp)}
 			}
 		},
 		Validate:       validatePersistentVolume,
 		ValidateUpdate: validatePersistentVolumeUpdate,
-		Status:         &Part[*corev1.PersistentVolume]{Prepare: timePhaseChange},
+		Status:         &Part[*corev1.PersistentVolume]{Stamp: timePhaseChange},
 		Columns: []string{
 			"Name", "Capacity", "Access Modes", "Reclaim Policy", "Status", "Claim", "StorageClass", "VolumeAttributesClass", "Reason", "Age", "VolumeMode",
 		},
 		Wide: []string{"VolumeMode"}, Cells: persistentVolumeCells,
 	}.Kind()
 }
-
-// now has no finer precision than is stored.
-func now() metav1.Time { return metav1.Now().Rfc3339Copy() }
 
 func defaultPersistentVolume(v *corev1.PersistentVolume) {
 	fill(&v.Spec.PersistentVolumeReclaimPolicy, corev1.PersistentVolumeReclaimRetain)
@@ -42,11 +39,11 @@ func defaultPersistentVolume(v *corev1.PersistentVolume) {
 	}
 }
 
-func timePhaseChange(v, old *corev1.PersistentVolume) {
+func timePhaseChange(v, old *corev1.PersistentVolume, now metav1.Time) {
 	changed := &v.Status.LastPhaseTransitionTime
 	fill(changed, old.Status.LastPhaseTransitionTime)
 	if v.Status.Phase != old.Status.Phase && (*changed).Equal(old.Status.LastPhaseTransitionTime) {
-		*changed = new(now())
+		*changed = &now
 	}
 }
 

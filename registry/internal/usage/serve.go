@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"context"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
+	"github.com/minikubeapi/minikube-api/internal/clock"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
 
@@ -43,7 +45,7 @@ func (s *Server) Serves(info *request.RequestInfo) bool {
 }
 
 // Answer returns the object or the list that a request asks for.
-func (s *Server) Answer(info *request.RequestInfo, options *internalversion.ListOptions) (runtime.Object, error) {
+func (s *Server) Answer(ctx context.Context, info *request.RequestInfo, options *internalversion.ListOptions) (runtime.Object, error) {
 	kind, measure, list := podKind, s.podMetrics, runtime.Object(&v1beta1.PodMetricsList{})
 	if info.Resource == nodeKind.Resource {
 		kind, measure, list = nodeKind, s.nodeMetrics, &v1beta1.NodeMetricsList{}
@@ -52,7 +54,7 @@ func (s *Server) Answer(info *request.RequestInfo, options *internalversion.List
 		return nil, apierrors.NewMethodNotSupported(kind.GroupResource(), info.Verb)
 	}
 	var items []runtime.Object
-	for _, obj := range measure(info.Namespace) {
+	for _, obj := range measure(info.Namespace, clock.From(ctx).Stamp()) {
 		if info.Verb == "get" && obj.GetName() == info.Name {
 			obj.GetObjectKind().SetGroupVersionKind(kind.GVK)
 			return obj, nil

@@ -36,10 +36,10 @@ func New(st *store.Store, meter Meter) *Server {
 	return &Server{decoded.NewSet[*corev1.Pod](st), decoded.NewSet[*corev1.Node](st), meter}
 }
 
-func (s *Server) podMetrics(namespace string) (all []kinds.Object) {
+func (s *Server) podMetrics(namespace string, now metav1.Time) (all []kinds.Object) {
 	for _, pod := range s.pods.List(namespace) {
 		used := s.meter(pod)
-		metrics := &v1beta1.PodMetrics{ObjectMeta: metadataOf(pod), Timestamp: metav1.Now(), Window: window}
+		metrics := &v1beta1.PodMetrics{ObjectMeta: metadataOf(pod, now), Timestamp: now, Window: window}
 		for _, name := range slices.Sorted(maps.Keys(used)) {
 			metrics.Containers = append(metrics.Containers, v1beta1.ContainerMetrics{Name: name, Usage: used[name]})
 		}
@@ -50,7 +50,7 @@ func (s *Server) podMetrics(namespace string) (all []kinds.Object) {
 	return all
 }
 
-func (s *Server) nodeMetrics(string) (all []kinds.Object) {
+func (s *Server) nodeMetrics(_ string, now metav1.Time) (all []kinds.Object) {
 	byNode := map[string]corev1.ResourceList{}
 	for _, pod := range s.pods.List(metav1.NamespaceAll) {
 		for _, used := range s.meter(pod) {
@@ -62,7 +62,7 @@ func (s *Server) nodeMetrics(string) (all []kinds.Object) {
 	for _, node := range s.nodes.List("") {
 		if slices.ContainsFunc(node.Status.Conditions, isReady) {
 			all = append(all, &v1beta1.NodeMetrics{
-				ObjectMeta: metadataOf(node), Timestamp: metav1.Now(), Window: window, Usage: quota.Add(system, byNode[node.Name]),
+				ObjectMeta: metadataOf(node, now), Timestamp: now, Window: window, Usage: quota.Add(system, byNode[node.Name]),
 			})
 		}
 	}
@@ -73,6 +73,6 @@ func isReady(c corev1.NodeCondition) bool {
 	return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
 }
 
-func metadataOf(obj kinds.Object) metav1.ObjectMeta {
-	return metav1.ObjectMeta{Namespace: obj.GetNamespace(), Name: obj.GetName(), Labels: obj.GetLabels(), CreationTimestamp: metav1.Now()}
+func metadataOf(obj kinds.Object, now metav1.Time) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: obj.GetNamespace(), Name: obj.GetName(), Labels: obj.GetLabels(), CreationTimestamp: now}
 }

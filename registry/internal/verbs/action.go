@@ -98,7 +98,7 @@ func (v *Verbs) run(ctx context.Context, w *Write, obj kinds.Object) (Result, er
 	if err == nil && effect.Delete != nil && !w.DryRun {
 		options := *effect.Delete
 		options.Preconditions = metav1.NewUIDPreconditions(string(result.Object.GetUID()))
-		result, err = v.changeExisting(ctx, t, func(subject kinds.Object) (*change, error) { return v.planDelete(t, subject, &options) })
+		result, err = v.changeExisting(ctx, t, func(subject kinds.Object) (*change, error) { return v.planDelete(ctx, t, subject, &options) })
 	}
 	return Result{Created: true, Revision: result.Revision}, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -31,6 +32,7 @@ func (v *Verbs) apply(ctx context.Context, w *Write) (Result, error) {
 		return Result{}, err
 	}
 	return v.modify(ctx, w, w.Subresource == "" || w.createsOnUpdate(), func(old kinds.Object) (kinds.Object, error) {
+		began := time.Now()
 		merged, err := manager.Apply(old, wanted.DeepCopy(), w.Manager, w.Force)
 		if w.Kind.Custom && w.Subresource == "scale" && (err == nil || len(old.GetManagedFields()) == 0) {
 			return nil, errCustomScale
@@ -38,6 +40,7 @@ func (v *Verbs) apply(ctx context.Context, w *Write) (Result, error) {
 		if err != nil {
 			return nil, err
 		}
+		w.retime(ctx, merged.(kinds.Object), began)
 		return merged.(kinds.Object), w.place(merged.(kinds.Object))
 	})
 }

@@ -26,7 +26,7 @@ func (v *Verbs) Bootstrap(ctx context.Context) error {
 		if v.Store.Cached(key) != nil {
 			continue
 		}
-		stamp(obj)
+		stamp(ctx, obj)
 		value, err := encode(ctx, kind, obj)
 		if err != nil {
 			return err

@@ -29,7 +29,7 @@ func (v *Verbs) Create(ctx context.Context, w *Write) (Result, error) {
 		w.Name = obj.GetName()
 		wipeSystemFields(obj)
 		dropRepeatedOwners(ctx, obj)
-		if obj, err = w.trackOwners(obj, w.Kind.Codec.New()); err != nil {
+		if obj, err = w.trackOwners(ctx, obj, w.Kind.Codec.New()); err != nil {
 			return Result{}, err
 		}
 		c, err := v.planCreate(ctx, w, obj)
@@ -65,7 +65,7 @@ func (v *Verbs) planCreate(ctx context.Context, w *Write, obj kinds.Object) (*ch
 		obj.SetName(names.SimpleNameGenerator.GenerateName(obj.GetGenerateName()))
 		w.Kind.Codec.Default(obj) // A default may repeat the name.
 	}
-	stamp(obj)
+	stamp(ctx, obj)
 	w.Kind.Prepare(ctx, obj, nil)
 
 	c := &change{Target: w.Target, obj: obj, dryRun: w.DryRun, applied: w.isApply()}

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/warning"
 
+	"github.com/minikubeapi/minikube-api/internal/clock"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
 
@@ -31,7 +32,7 @@ func (v *Verbs) Delete(ctx context.Context, t Target, options *metav1.DeleteOpti
 		if err := v.Admission.Validate(ctx, request); err != nil {
 			return nil, err
 		}
-		return v.planDelete(t, old, options)
+		return v.planDelete(ctx, t, old, options)
 	})
 }
 
@@ -66,7 +67,7 @@ func (v *Verbs) changeExisting(ctx context.Context, t Target, plan plan) (Result
 	return removed, err
 }
 
-func (v *Verbs) planDelete(t Target, obj kinds.Object, options *metav1.DeleteOptions) (*change, error) {
+func (v *Verbs) planDelete(ctx context.Context, t Target, obj kinds.Object, options *metav1.DeleteOptions) (*change, error) {
 	if err := t.checkPreconditions(obj, options.Preconditions); err != nil {
 		return nil, err
 	}
@@ -75,7 +76,7 @@ func (v *Verbs) planDelete(t Target, obj kinds.Object, options *metav1.DeleteOpt
 		return c, nil // It is being cleaned up, and a second delete changes nothing.
 	}
 	setPropagation(t.Kind, obj, options)
-	if c.remove = !mark(t.Kind, obj, options); c.remove {
+	if c.remove = !mark(t.Kind, obj, options, clock.From(ctx).Stamp()); c.remove {
 		c.with = v.release(t.Kind, obj)
 	}
 	return c, nil

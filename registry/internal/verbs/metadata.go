@@ -10,16 +10,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/apiserver/pkg/warning"
 
+	"github.com/minikubeapi/minikube-api/internal/clock"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
 
-// now is in whole seconds, as a stored timestamp is.
-func now() metav1.Time { return metav1.Now().Rfc3339Copy() }
-
 // stamp gives a new object its identity.
-func stamp(obj kinds.Object) {
+func stamp(ctx context.Context, obj kinds.Object) {
 	obj.SetUID(uuid.NewUUID())
-	obj.SetCreationTimestamp(now())
+	obj.SetCreationTimestamp(clock.From(ctx).Stamp())
 }
 
 // wipeSystemFields clears the metadata of a new object that is not its creator's to choose. As in Kubernetes, an

@@ -1,12 +1,17 @@
 package verbs
 
 import (
+	"cmp"
+	"context"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/managedfields"
+	"k8s.io/utils/ptr"
 
+	"github.com/minikubeapi/minikube-api/internal/clock"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
 
@@ -19,11 +24,12 @@ func (w *Write) fieldManager() (*managedfields.FieldManager, error) {
 
 // trackOwners notes in obj's managedFields that this writer now owns each field that differs from old.
 // Every write does so, or a later apply could not tell whose value it is about to overwrite.
-func (w *Write) trackOwners(obj, old kinds.Object) (kinds.Object, error) {
+func (w *Write) trackOwners(ctx context.Context, obj, old kinds.Object) (kinds.Object, error) {
 	manager, err := w.fieldManager()
 	if err != nil {
 		return nil, err
 	}
+	began := time.Now()
 	tracked, err := manager.Update(old, obj, w.Manager)
 	if err != nil {
 		// The object does not fit its schema, or that of an owner's version. The first is for validation to
@@ -31,7 +37,25 @@ func (w *Write) trackOwners(obj, old kinds.Object) (kinds.Object, error) {
 		obj.SetManagedFields(nil)
 		return obj, nil
 	}
+	w.retime(ctx, tracked.(kinds.Object), began)
 	return tracked.(kinds.Object), nil
+}
+
+// retime moves what the field manager has just stamped, by the system's clock, to the cluster's.
+func (w *Write) retime(ctx context.Context, obj kinds.Object, began time.Time) {
+	if clock.From(ctx).Offset() == 0 {
+		return
+	}
+	owners := obj.GetManagedFields()
+	for i, owner := range owners {
+		if at := owner.Time; owner.Manager == w.Manager && at != nil && at.Unix() >= began.Unix() && at.Unix() <= time.Now().Unix() {
+			owners[i].Time = new(clock.From(ctx).Stamp())
+		}
+	}
+	slices.SortStableFunc(owners, func(a, b metav1.ManagedFieldsEntry) int {
+		return cmp.Or(cmp.Compare(a.Operation, b.Operation), ptr.Deref(a.Time, metav1.Time{}).Compare(ptr.Deref(b.Time, metav1.Time{}).Time))
+	})
+	obj.SetManagedFields(owners)
 }
 
 // keepTimesIfUnchanged undoes new timestamps in managedFields if nothing else is new. A field that a default

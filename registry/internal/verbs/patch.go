@@ -73,7 +73,7 @@ func (v *Verbs) Patch(ctx context.Context, w *Write) (Result, error) {
 		if err := w.place(obj); err != nil {
 			return nil, err
 		}
-		return w.trackOwners(obj, old)
+		return w.trackOwners(ctx, obj, old)
 	})
 }
 

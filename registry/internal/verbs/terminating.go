@@ -12,20 +12,20 @@ import (
 
 // mark gives an object its deletionTimestamp if it has to stay for now, and reports whether it does.
 // Marking is all that the server does. Whoever put a finalizer there sees the mark, cleans up, and takes it off.
-func mark(kind *kinds.Kind, obj kinds.Object, options *metav1.DeleteOptions) (stays bool) {
+func mark(kind *kinds.Kind, obj kinds.Object, options *metav1.DeleteOptions, now metav1.Time) (stays bool) {
 	switch rules := kind.Deletion; {
 	case obj.GetDeletionTimestamp() != nil:
 		if shortenGrace(obj, options.GracePeriodSeconds) {
 			return true
 		}
 	case rules.GracePeriod != nil:
-		setDeadline(obj, now().Time, validGrace(rules.GracePeriod(obj, options.GracePeriodSeconds)))
+		setDeadline(obj, now.Time, validGrace(rules.GracePeriod(obj, options.GracePeriodSeconds)))
 		return true
 	case rules.Begin != nil:
-		obj.SetDeletionTimestamp(new(now()))
+		obj.SetDeletionTimestamp(&now)
 		rules.Begin(obj, options)
 	case len(obj.GetFinalizers()) > 0:
-		setDeadline(obj, now().Time, 0)
+		setDeadline(obj, now.Time, 0)
 	default:
 		return false
 	}

@@ -37,7 +37,7 @@ func (v *Verbs) Update(ctx context.Context, w *Write) (Result, error) {
 		if old.GetUID() == "" { // It is being created.
 			wipeSystemFields(obj)
 		}
-		return w.trackOwners(obj, old)
+		return w.trackOwners(ctx, obj, old)
 	})
 }
 
