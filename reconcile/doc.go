@@ -9,5 +9,5 @@
 //
 // The counterparts in Kubernetes are kube-controller-manager and kube-scheduler.
 //
-// Left out: autoscaling, certificate signing, and all that needs a cloud.
+// Left out: all that needs a cloud.
 package reconcile

@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // A generator makes up questions. Half of its edits are near what a sample has, where they meet the rules about
@@ -20,8 +22,8 @@ type generator struct {
 	seen map[*schema][]any
 	// ahead holds, by kind and route, the fields whose turn has yet to come in this round.
 	ahead map[string][]string
-	// reached tells of each field of each kind whether its turn has come.
-	reached map[string]bool
+	// fields are those of each kind, and reached those whose turn has come.
+	fields, reached sets.Set[string]
 }
 
 // generate returns a script for each sample. A kind's share of the questions grows with its samples and its fields.
@@ -30,7 +32,7 @@ func generate(ctx context.Context, o options, r *report, theirs *side) ([]*scrip
 	if err != nil {
 		return nil, err
 	}
-	g := &generator{api: api, seen: map[*schema][]any{}, ahead: map[string][]string{}, reached: map[string]bool{}}
+	g := &generator{api: api, seen: map[*schema][]any{}, ahead: map[string][]string{}, fields: sets.New[string](), reached: sets.New[string]()}
 	scripts, err := g.load()
 	if err != nil {
 		return nil, err
@@ -45,8 +47,7 @@ func generate(ctx context.Context, o options, r *report, theirs *side) ([]*scrip
 		g.Rand = rand.New(rand.NewPCG(o.seed, crc64.Checksum([]byte(kindOf(s.Object)+s.name()), crc64.MakeTable(crc64.ISO))))
 		g.write(s, int(math.Ceil(float64(o.trials)*weights[i]/total)))
 	}
-	reached := len(slices.DeleteFunc(slices.Collect(maps.Values(g.reached)), func(yes bool) bool { return !yes }))
-	r.note("Seed %d made %d samples reach %d of their kinds' %d fields.", o.seed, len(scripts), reached, len(g.reached))
+	r.note("Seed %d made %d samples reach %d of their kinds' %d fields.", o.seed, len(scripts), len(g.reached), len(g.fields))
 	return scripts, nil
 }
 
@@ -173,7 +174,7 @@ func (g *generator) path(root *schema, obj object, kind, route string) string {
 		turn := kind + " " + focus[route]
 		if len(g.ahead[turn]) == 0 {
 			for _, path := range root.paths("", nil) {
-				g.reached[kind+path] = g.reached[kind+path]
+				g.fields.Insert(kind + path)
 				if inFocus(path) || focus[route] == "" && (!strings.HasPrefix(path, "status/") || g.api.kinds[kind].Properties["status"] != nil && g.chance(20)) {
 					g.ahead[turn] = append(g.ahead[turn], path)
 				}
@@ -181,11 +182,12 @@ func (g *generator) path(root *schema, obj object, kind, route string) string {
 			g.Shuffle(len(g.ahead[turn]), func(i, j int) { g.ahead[turn][i], g.ahead[turn][j] = g.ahead[turn][j], g.ahead[turn][i] })
 		}
 		if ahead := g.ahead[turn]; len(ahead) > 0 {
-			g.ahead[turn], g.reached[kind+ahead[0]] = ahead[1:], true
+			g.ahead[turn] = ahead[1:]
+			g.reached.Insert(kind + ahead[0])
 			return ahead[0]
 		}
 	}
-	var present, absent []string
+	present, absent := []string{}, []string{"metadata"}
 	root.visit("", obj, func(path string, s *schema, value any) {
 		present = append(present, path)
 		for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
@@ -196,7 +198,7 @@ func (g *generator) path(root *schema, obj object, kind, route string) string {
 	})
 	near := present[1:]
 	if g.chance(30) {
-		near = append(absent, "metadata")
+		near = absent
 	}
 	if focused := slices.DeleteFunc(slices.Clone(near), func(path string) bool { return !inFocus(path) }); len(focused) > 0 && g.chance(95) {
 		near = focused

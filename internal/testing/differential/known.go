@@ -10,6 +10,7 @@ var knownCauses = []struct {
 	pattern *regexp.Regexp
 }{
 	{"A 4xx in some cases where Kubernetes answers 500", regexp.MustCompile(`: 4\d\d, not 500`)},
+	{"A table of a ResourceClaim's status", regexp.MustCompile(`^ResourceClaim status: 200, not 406$`)},
 	{"A dry run of a delete that takes off the last finalizer", regexp.MustCompile(` delete: stored: lacks apiVersion$`)},
 	{"A Service that is created through its status", regexp.MustCompile(`^Service \w+ status: stored: adds spec/clusterIP$`)},
 	{"The first write that changes nothing", regexp.MustCompile(`^(Job|PersistentVolumeClaim|Widget|Gadget|Blob) .*: stored: lacks new version$`)},

@@ -25,6 +25,12 @@ var typedValues = map[string][]any{
 var resourceNames = split("cpu|memory|storage|ephemeral-storage|hugepages-2Mi|hugepages-x|pods|gpu|example.com/gpu|kubernetes.io/thing|" +
 	"requests.cpu|limits.memory|requests.storage|requests.example.com/gpu|requests.hugepages-2Mi|services|services.nodeports|count/pods|attachable-volumes-x")
 
+// libraryCalls are expressions that some releases accept and others do not.
+const libraryCalls = "[1].sort() == [1]|[1].distinct() == [1]|[[1]].flatten() == [1]|[1].includes(1)|[1].first().hasValue()|lists.range(1) == [0]|" +
+	"[optional.of(1)].unwrapOpt() == [1]|{'a': 1}.all(k, v, v > 0)|[1].transformList(i, v, v) == [1]|sets.contains([1], [1])|math.abs(1) == 1|" +
+	"cel.bind(a, true, a)|'a'.reverse() == 'a'|'%d'.format([1]) == '1'|isSemver('1.0.0')|isSemver('v1', true)|quantity('1').sign() == 1|" +
+	"sign(quantity('1')) == 1|ip('192.0.2.1').family() == 4|format.uuid().validate('a').hasValue()|jsonpatch.escapeKey('a') == 'a'|'a'.matches('(')"
+
 // vocabulary holds strings by the name of the field that they suit. The first entry that matches counts.
 var vocabulary = []struct {
 	fields *regexp.Regexp
@@ -36,9 +42,10 @@ var vocabulary = []struct {
 	{regexp.MustCompile(`^fieldPath`), split("metadata.name|metadata.uid|metadata.labels|metadata.labels['app']|metadata.annotations['A/b']|metadata.labels['a b']|spec.nodeName|spec.host|status.podIPs|status.phase|spec['a']")},
 	{regexp.MustCompile(`(?i)path|URLs$|Dir|directory`), split("/data|data|/|/a/../b|/a/..|a/./b|..a|/a//b|/a/|/a/*|/a*|/a%2fb|/a b|c:\\a|/Upper_1|*|.spec.size|.status.size|spec.size")},
 	{regexp.MustCompile(`(?i)host(name)?s?$|externalName|searches`), split("db|db.example.com|*.example.com|a.*.com|*|example.com.|.|192.0.2.1|example.com:80|_srv.example.com|Example.com")},
-	{regexp.MustCompile(`(?i)expression$|^rule$`), split("true|false|1|'text'|null|1 +|unknown.name|object.metadata.name == 'a'|object.metadata.name|params.a == 1|has(self.a)|self == oldSelf|variables.size > 1|authorizer.path('/').check('get').allowed()|device.driver == 'a'| ")},
+	{regexp.MustCompile(`(?i)expression$|^rule$`), split("true|false|1|'text'|null|1 +|unknown.name|object.metadata.name == 'a'|object.metadata.name|params.a == 1|has(self.a)|self == oldSelf|variables.size > 1|authorizer.path('/').check('get').allowed()|device.driver == 'a'| |" + libraryCalls)},
 	{regexp.MustCompile(`(?i)apiVersion`), split("v1|apps/v1|example.com/v1|a/b/c|/|apps/|*|V1")},
 	{regexp.MustCompile(`(?i)groups?$`), split("example.com||apps|rbac.authorization.k8s.io|snapshot.storage.k8s.io|x.k8s.io|*|Example")},
+	{regexp.MustCompile(`^format$`), split("date|int32|int64|float|byte|password|duration|email|uuid4|k8s-short-name|k8s-long-name|unknown")},
 	{regexp.MustCompile(`^kind`), split("Widget|Pod|Node|User|Group|ServiceAccount|Role|ClusterRole|PersistentVolumeClaim|Secret|Deployment|Event|a/b")},
 	{regexp.MustCompile(`^resources?$|^resourceName$`), split("pods|*|*/*|pods/*|*/status|pods/status|cpu|memory|limits.cpu|requests.memory|limits.hugepages-2Mi|requests.ephemeral-storage")},
 	{regexp.MustCompile(`^verbs?$`), split("get|*|list|proxy|GET|apply")},
@@ -52,6 +59,9 @@ var vocabulary = []struct {
 	{regexp.MustCompile(`Indexes$`), split("0|0-1|1,3|3,1|2-1|0-99|1-2-3")},
 	{regexp.MustCompile(`^iqn|^initiatorName`), split("iqn.2001-04.com.example:disk|iqn.bad|eui.0123456789ABCDEF|eui.1|naa.0123456789ABCDEF0123456789ABCDEF|naa.1")},
 	{regexp.MustCompile(`(?i)uid$|^shareID`), split("a1|11111111-2222-3333-4444-555555555555|11111111-2222-3333-4444-55555555555A")},
+	{regexp.MustCompile(`^as[A-Z]`), split("a|2020-01-01|2020-02-30|2020-01-01T00:00:00Z|2020-01-01t00:00:00z|1h|3 days|1w|a@example.com|A <a@example.com>|01:23:45:67:89:ab|" +
+		"192.0.2.1|010.1.0.1|2001:db8::1|::ffff:10.1.0.1|10.1.0.5/16|010.1.0.0/16|a.example.com|a_b|1.a|https://127.0.0.1|/a|AAAA|AAA|#fff|" +
+		"11111111-2222-4333-8444-555555555555|11111111222233334444555555555555|0321751043|1Gi|1.2.3")},
 	{regexp.MustCompile(`^(value|values|version)$`), split("yes|1|1.2.3|v1|-5|1.5|a b")},
 }
 

@@ -26,6 +26,9 @@ func autoscalerKind() *Kind {
 }
 
 func defaultAutoscaler(a *autoscaler) {
+	for _, key := range []string{metricsAnnotation, behaviorAnnotation, currentMetricsAnnotation, conditionsAnnotation} {
+		delete(a.Annotations, key) // They belong to version 1.
+	}
 	fillNil(&a.Spec.MinReplicas, 1)
 	if len(a.Spec.Metrics) == 0 {
 		a.Spec.Metrics = []autoscalingv2.MetricSpec{cpuMetric(80)}

@@ -49,8 +49,9 @@ func autoscalerV1Kind() *Kind {
 
 func defaultAutoscalerV1(a *autoscalerV1) {
 	fillNil(&a.Spec.MinReplicas, 1)
-	// The default metric is the stored version's.
-	a.Spec.TargetCPUUtilizationPercentage = autoscalerToV1(autoscalerFromV1(a)).Spec.TargetCPUUtilizationPercentage
+	// The other defaults are the stored version's, and so is the spelling of the annotations.
+	stored := autoscalerToV1(autoscalerFromV1(a))
+	a.Annotations, a.Spec, a.Status = stored.Annotations, stored.Spec, stored.Status
 }
 
 // copyAnnotations extends the division between spec and status to the annotations that stand for parts of them.
@@ -136,10 +137,9 @@ func autoscalerFromV1(v1 *autoscalerV1) *autoscaler {
 	return a
 }
 
-// unpack takes an annotation off, and returns what it stands for. As in Kubernetes, one that cannot be read is dropped.
+// unpack returns what an annotation stands for. As in Kubernetes, one that cannot be read is dropped.
 func unpack[T any](a *autoscaler, key string) T {
 	var value, nothing T
-	defer delete(a.Annotations, key)
 	if json.Unmarshal([]byte(a.Annotations[key]), &value) != nil {
 		return nothing
 	}

@@ -58,12 +58,16 @@ type typedCodec struct {
 	version            // the one served
 	versions []version // all, the stored one first
 	alias    string
+	refuse   func(Object) error // nil for most kinds
 }
 
 func (d *Definition[T]) codec() *typedCodec {
 	c := &typedCodec{version: versionOf(d.Version, d.Default), versions: d.versions, alias: d.alias}
 	if c.versions == nil {
 		c.versions = []version{c.version}
+	}
+	if d.Refuse != nil {
+		c.refuse = func(obj Object) error { return d.Refuse(obj.(T)) }
 	}
 	return c
 }
@@ -79,6 +83,9 @@ func (c *typedCodec) Parse(body []byte, mediaType string) (Object, error) {
 		doubts, err = unmarshalYAML(body, obj)
 	default:
 		doubts, err = kjson.UnmarshalStrict(body, obj)
+	}
+	if err == nil && c.refuse != nil {
+		err = c.refuse(obj)
 	}
 	// A body of another kind seldom fits the fields either, and its kind is the better explanation.
 	if err := cmp.Or(c.checkKind(obj), err); err != nil {

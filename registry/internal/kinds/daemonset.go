@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"fmt"
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -13,6 +14,7 @@ func daemonSetKind() *Kind {
 	return Definition[*appsv1.DaemonSet]{
 		Version: appsv1.SchemeGroupVersion, Resource: "daemonsets", ShortNames: []string{"ds"}, Categories: inAll,
 		Default:        defaultDaemonSet,
+		Refuse:         checkTemplateGeneration,
 		Prepare:        prepareDaemonSet,
 		Generation:     SpecChanged[*appsv1.DaemonSet],
 		Validate:       validateDaemonSet,
@@ -58,6 +60,14 @@ func prepareDaemonSet(ds, old *appsv1.DaemonSet) {
 		}
 	}
 	metav1.SetMetaDataAnnotation(&ds.ObjectMeta, appsv1.DeprecatedTemplateGeneration, strconv.Itoa(n))
+}
+
+func checkTemplateGeneration(ds *appsv1.DaemonSet) error {
+	text, found := ds.Annotations[appsv1.DeprecatedTemplateGeneration]
+	if _, err := strconv.ParseInt(text, 10, 64); found && err != nil {
+		return fmt.Errorf("the annotation %s: %w", appsv1.DeprecatedTemplateGeneration, err)
+	}
+	return nil
 }
 
 func keepTemplateGeneration(ds, old *appsv1.DaemonSet) {

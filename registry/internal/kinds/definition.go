@@ -34,6 +34,10 @@ type Definition[T Object] struct {
 
 	// Default fills in what was left out. It runs on everything that is read, from a request or from etcd.
 	Default func(T)
+	// Refuse finds what makes a body a bad request, before any rule looks at it.
+	Refuse func(T) error
+	// Modernize rewrites what a new object says in a deprecated way. Its warnings are sent even with a refusal.
+	Modernize func(at place, obj T)
 	// Prepare sets the fields that are the server's to set. For a create, old is nil.
 	Prepare func(obj, old T)
 	// Generation is set if the kind counts its generations, and reports whether an update begins a new one.
@@ -126,7 +130,7 @@ func (d Definition[T]) Kind() *Kind {
 	return k
 }
 
-func (d *Definition[T]) prepare(_ context.Context, obj, old Object) {
+func (d *Definition[T]) prepare(ctx context.Context, obj, old Object) {
 	if d.Status != nil && old != nil {
 		structField(obj, "Status").Set(structField(old, "Status"))
 	} else if d.Status != nil && !d.CreateWithStatus {
@@ -136,6 +140,11 @@ func (d *Definition[T]) prepare(_ context.Context, obj, old Object) {
 		defer dropClosed(obj, old)
 	} else {
 		dropClosed(obj, old)
+	}
+	if d.Modernize != nil && old == nil {
+		at := newPlace()
+		d.Modernize(at, obj.(T))
+		at.finish(ctx)
 	}
 	if d.Prepare != nil {
 		before, _ := old.(T)

@@ -98,9 +98,17 @@ func validateDeviceSelectors(at place, selectors []resourcev1.DeviceSelector) {
 		result := devicecel.GetCompiler(devicecel.Features{}).CompileCELExpression(text, devicecel.Options{EnvType: new(environment.NewExpressions)})
 		if result.Error != nil {
 			at.invalid(text, result.Error.Detail)
-		} else {
-			at.forbiddenIf(result.MaxCost > resourcev1.CELSelectorExpressionMaxCost, "may cost too much to evaluate")
+			continue
 		}
+		// That compiler has the functions of the library's release, and no way to ask for fewer.
+		checked, _ := result.Environment.Compile(text)
+		for _, call := range checked.NativeRep().ReferenceMap() {
+			if slices.ContainsFunc(call.OverloadIDs, laterOverloads().Has) {
+				at.invalidf(text, "compilation failed: %s is not available in this release", call.OverloadIDs[0])
+				break
+			}
+		}
+		at.forbiddenIf(result.MaxCost > resourcev1.CELSelectorExpressionMaxCost, "may cost too much to evaluate")
 	}
 }
 

@@ -2,22 +2,36 @@ package kinds
 
 import (
 	"strings"
+	"sync"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/admission/plugin/cel"
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
+	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
 
 	"github.com/minikubeapi/minikube-api/internal/kubeversion"
-	"k8s.io/apimachinery/pkg/api/validate/content"
-	apiservercel "k8s.io/apiserver/pkg/cel"
 )
 
 // CEL returns the functions that expressions may call. A new expression gets only those of the previous release, so
 // that a cluster which is rolled back can still run it. The library builds the set on first use, which is slow.
 func CEL() *environment.EnvSet { return environment.MustBaseEnvSet(kubeversion.Previous()) }
+
+// laterOverloads are the forms of functions that a stored expression may call and a new one may not.
+var laterOverloads = sync.OnceValue(func() sets.Set[string] {
+	later, allowed := sets.New[string](), CEL().NewExpressionsEnv()
+	for name, function := range CEL().StoredExpressionsEnv().Functions() {
+		for _, overload := range function.OverloadDecls() {
+			if !allowed.HasFunction(name) {
+				later.Insert(overload.ID())
+			}
+		}
+	}
+	return later
+})
 
 // expressionScope compiles the CEL of a policy or a webhook when it is written. A mistake is then
 // reported to its author, and not to everyone whose requests it would have judged.

@@ -15,7 +15,7 @@ func validateJobStatus(at place, job, old *batchv1.Job) {
 	at, s := at.child("status"), &job.Status
 	at.check(s)
 	atLeast(at.child("failed"), &s.Failed, old.Status.Failed)
-	if !isIndexed(&job.Spec) {
+	if elastic := isIndexed(&job.Spec) && ptr.Equal(job.Spec.Completions, job.Spec.Parallelism); !elastic {
 		atLeast(at.child("succeeded"), &s.Succeeded, old.Status.Succeeded)
 	}
 	if s.Ready != nil && *s.Ready > s.Active {
@@ -87,7 +87,7 @@ func validateJobTimes(at place, job *batchv1.Job, old *batchv1.JobStatus) {
 	case end != nil && start != nil && end.Before(start):
 		at.invalid(end, "must be equal to or after `startTime`")
 	}
-	if old.CompletionTime != nil {
+	if end != nil && old.CompletionTime != nil {
 		at.immutable(end, old.CompletionTime)
 	}
 }

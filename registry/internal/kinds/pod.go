@@ -13,8 +13,9 @@ import (
 func podKind() *Kind {
 	return Definition[*corev1.Pod]{
 		Version: corev1.SchemeGroupVersion, Resource: "pods", ShortNames: []string{"po"}, Categories: inAll,
-		ReturnDeleted:  true,
+		ReturnDeleted: true, CreateWithStatus: true, // Of that status, only the class of service is kept.
 		Default:        defaultPod,
+		Modernize:      adoptAppArmorAnnotations,
 		Prepare:        preparePod,
 		Generation:     SpecChanged[*corev1.Pod],
 		Validate:       validatePod,
@@ -52,7 +53,6 @@ func preparePod(pod, old *corev1.Pod) {
 	if dropGated(pod, old); old != nil {
 		return
 	}
-	adoptAppArmorAnnotations(pod)
 	pod.Status = corev1.PodStatus{Phase: corev1.PodPending, QOSClass: cmp.Or(pod.Status.QOSClass, qualityOfService(&pod.Spec))}
 	if len(pod.Spec.SchedulingGates) > 0 {
 		pod.Status.Conditions = []corev1.PodCondition{{

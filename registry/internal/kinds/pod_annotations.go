@@ -117,15 +117,22 @@ func (p place) agrees(field, annotation profile) {
 }
 
 // adoptAppArmorAnnotations gives each container of a new Pod the field that its annotation stands for.
-func adoptAppArmorAnnotations(pod *corev1.Pod) {
-	for _, c := range eachContainer(newPlace(), &pod.Spec) {
-		named := profileNamed(pod.Annotations[appArmorPrefix+c.Name])
-		if named.sort == "" || isWindows(&pod.Spec) || orEmpty(c.SecurityContext).AppArmorProfile != nil {
+func adoptAppArmorAnnotations(at place, pod *corev1.Pod) {
+	for _, c := range eachContainer(at, &pod.Spec) {
+		name, found := pod.Annotations[appArmorPrefix+c.Name]
+		if !found || isWindows(&pod.Spec) || orEmpty(c.SecurityContext).AppArmorProfile != nil {
 			continue
 		}
-		field, trial := &corev1.AppArmorProfile{Type: corev1.AppArmorProfileType(named.sort), LocalhostProfile: named.file}, newPlace()
-		if validateAppArmor(trial, field); trial.faults() == 0 && !same(field, pod.Spec.SecurityContext.AppArmorProfile) {
+		named, trial := profileNamed(name), newPlace()
+		field := &corev1.AppArmorProfile{Type: corev1.AppArmorProfileType(named.sort), LocalhostProfile: named.file}
+		if validateAppArmor(trial, field); named.sort != "" && trial.faults() == 0 {
+			if same(field, pod.Spec.SecurityContext.AppArmorProfile) {
+				continue
+			}
 			fillNil(&c.SecurityContext, corev1.SecurityContext{}).AppArmorProfile = field
 		}
+		at.child("metadata", "annotations").key(appArmorPrefix + c.Name).warn(appArmorAdvice)
 	}
 }
+
+const appArmorAdvice = `deprecated since v1.30; use the "appArmorProfile" field instead`

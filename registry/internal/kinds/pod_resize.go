@@ -75,7 +75,8 @@ func validateSameContainers(at place, containers, old []corev1.Container) {
 const onlyCPUAndMemory = "only cpu and memory resources are mutable"
 
 func validateResized(spec, container place, c, old *corev1.Container) {
-	spec.forbiddenIf(!same(c.Resources.Claims, old.Resources.Claims) || !same(c.ResizePolicy, old.ResizePolicy), onlyCPUAndMemory)
+	// As in Kubernetes, a container that has claims is refused even if they stay as they are.
+	spec.forbiddenIf(len(old.Resources.Claims) > 0 || !same(c.ResizePolicy, old.ResizePolicy), onlyCPUAndMemory)
 	validateResizedList(spec, container.child("resources", "requests"), c.Resources.Requests, old.Resources.Requests)
 	validateResizedList(spec, container.child("resources", "limits"), c.Resources.Limits, old.Resources.Limits)
 }

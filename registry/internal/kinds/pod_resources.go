@@ -59,7 +59,9 @@ func validateClaimUses(at place, uses []corev1.ResourceClaim, spec *corev1.PodSp
 			at.required("")
 			continue
 		}
-		at.child("request").mayBe(use.Request, dnsLabel)
+		if !slices.Contains(uses[:i], corev1.ResourceClaim{Name: use.Name}) {
+			at.child("request").mayBe(use.Request, dnsLabel)
+		}
 		if slices.ContainsFunc(uses[:i], func(other corev1.ResourceClaim) bool {
 			return other.Name == use.Name && (other.Request == use.Request || other.Request == "" || use.Request == "")
 		}) {

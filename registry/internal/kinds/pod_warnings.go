@@ -61,12 +61,9 @@ func warnOfAnnotations(pod place, annotations map[string]string, spec *corev1.Po
 	for _, c := range eachContainer(pod, spec) {
 		context := orEmpty(c.SecurityContext)
 		ignored(seccompPrefix+c.Name, seccomp, context.SeccompProfile != nil)
-		own, shared := context.AppArmorProfile, spec.SecurityContext.AppArmorProfile
-		hasField := own != nil || shared != nil
-		if isPod := pod.path == nil; isPod { // By now a container has been given the field that its annotation stands for.
-			hasField = isWindows(spec) || own == nil && shared != nil
+		if isTemplate := pod.path != nil; isTemplate { // A Pod was warned when its annotations were adopted.
+			ignored(appArmorPrefix+c.Name, appArmorAdvice, context.AppArmorProfile != nil || spec.SecurityContext.AppArmorProfile != nil)
 		}
-		ignored(appArmorPrefix+c.Name, `deprecated since v1.30; use the "appArmorProfile" field instead`, hasField)
 	}
 }
 

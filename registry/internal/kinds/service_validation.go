@@ -177,6 +177,8 @@ func validateServiceStatus(at place, s, _ *corev1.Service) {
 		validateBalancerAddress(at, ingress.IP, ingress.Hostname)
 		if ingress.IP == "" {
 			at.child("ipMode").forbiddenIf(ingress.IPMode != nil, "needs `ip`")
+		} else if ingress.IPMode == nil {
+			at.child("ipMode").required("goes with `ip`")
 		} else {
 			nilOrOneOf(at.child("ipMode"), ingress.IPMode, corev1.LoadBalancerIPModeProxy, corev1.LoadBalancerIPModeVIP)
 		}

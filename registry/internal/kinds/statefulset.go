@@ -129,7 +129,9 @@ func controllerRevisionKind() *Kind {
 	return Definition[*appsv1.ControllerRevision]{
 		Version: appsv1.SchemeGroupVersion, Resource: "controllerrevisions",
 		Validate: func(at place, r *appsv1.ControllerRevision) {
-			needsSome(at.child("data"), r.Data.Raw)
+			if json.Unmarshal(r.Data.Raw, &map[string]any{}) != nil {
+				at.child("data").required("must be a JSON object")
+			}
 			notNegative(at.child("revision"), &r.Revision)
 		},
 		ValidateUpdate: func(at place, r, old *appsv1.ControllerRevision) {

@@ -6,12 +6,12 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/admission"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
-	"k8s.io/apimachinery/pkg/api/validate/content"
 )
 
 func (t Target) request(operation admissionv1.Operation, obj, old kinds.Object, options runtime.Object, dryRun bool) *admission.Request {

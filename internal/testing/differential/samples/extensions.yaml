@@ -125,3 +125,59 @@ object:
               x-kubernetes-list-type: map
               x-kubernetes-list-map-keys: [name]
               items: {type: object, required: [name], properties: {name: {type: string, format: hostname}}}
+---
+# Formats, the libraries of CEL, and rules of change.
+definition:
+  apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata: {name: doodads.example.org}
+  spec:
+    group: example.org
+    scope: Namespaced
+    names: {kind: Doodad, plural: doodads}
+    versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          x-kubernetes-validations: [{rule: "self.metadata.name.size() < 20"}]
+          properties:
+            asDate: {type: string, format: date, x-kubernetes-validations: [{rule: "self.getFullYear() > 2000"}]}
+            asTime: {type: string, format: date-time}
+            asDuration: {type: string, format: duration, x-kubernetes-validations: [{rule: "self < duration('48h')"}]}
+            asEmail: {type: string, format: email}
+            asMac: {type: string, format: mac}
+            asIpv4: {type: string, format: ipv4}
+            asIpv6: {type: string, format: ipv6}
+            asNetwork: {type: string, format: cidr}
+            asDomain: {type: string, format: hostname}
+            asLink: {type: string, format: uri}
+            asUuid4: {type: string, format: uuid4}
+            asColour: {type: string, format: hexcolor}
+            asIsbn: {type: string, format: isbn}
+            asLongName: {type: string, format: k8s-long-name}
+            asQuantity: {type: string, maxLength: 40, x-kubernetes-validations: [{rule: "isQuantity(self) && quantity(self).isInteger()"}]}
+            asAddress: {type: string, maxLength: 40, x-kubernetes-validations: [{rule: "isIP(self) || isCIDR(self) || isURL(self)"}]}
+            asSemver: {type: string, maxLength: 40, x-kubernetes-validations: [{rule: "isSemver(self)", messageExpression: "self + ' is no version'"}]}
+            asLabel: {type: string, maxLength: 300, x-kubernetes-validations: [{rule: "!format.qualifiedName().validate(self).hasValue()"}]}
+            count: {type: integer, format: int32, multipleOf: 2, x-kubernetes-validations: [{rule: "self >= oldSelf.orValue(0)", optionalOldSelf: true}]}
+            share: {type: number, format: double, minimum: 0, exclusiveMinimum: true, x-kubernetes-validations: [{rule: "self * 2.0 != 4.0"}]}
+            choice: {type: string, allOf: [{minLength: 1}], anyOf: [{pattern: "^w"}, {maxLength: 3}], not: {enum: [web]}}
+            steps:
+              type: array
+              maxItems: 20
+              x-kubernetes-list-type: map
+              x-kubernetes-list-map-keys: [name, port]
+              x-kubernetes-validations: [{rule: "self.map(s, s.port).isSorted()", reason: FieldValueDuplicate}]
+              items:
+                type: object
+                required: [name]
+                properties:
+                  name: {type: string, maxLength: 63}
+                  port: {type: integer, default: 80}
+                  value: {type: string, maxLength: 63, nullable: true, x-kubernetes-validations: [{rule: self == oldSelf}]}
+object:
+  {apiVersion: example.org/v1, kind: Doodad, metadata: {name: first}, asDate: "2020-01-01", asDuration: 1h, asQuantity: 1Gi, asAddress: 192.0.2.1,
+   asSemver: 1.2.3, asLabel: a, count: 2, share: 0.5, choice: a, steps: [{name: a, value: a}, {name: b, port: 81}]}
