@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -11,6 +12,7 @@ import (
 	scheduling "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/klog/v2"
+	"k8s.io/utils/ptr"
 
 	"github.com/minikubeapi/minikube-api/internal/kubelet/podconfig"
 	"github.com/minikubeapi/minikube-api/internal/loop"
@@ -25,6 +27,11 @@ func (r *rejection) report(pod *corev1.Pod) report {
 	status.Phase, status.Reason, status.Message = corev1.PodFailed, r.reason, "Pod was rejected: "+r.message
 	return report{status: status, events: []event{{true, r.reason, r.message}}, rejected: true}
 }
+
+// safeSysctls are those that a kubelet allows by default, since they cannot affect another Pod.
+var safeSysctls = strings.Fields(`kernel.shm_rmid_forced net.ipv4.ip_local_port_range net.ipv4.ip_local_reserved_ports
+	net.ipv4.ip_unprivileged_port_start net.ipv4.ping_group_range net.ipv4.tcp_fin_timeout net.ipv4.tcp_keepalive_intvl
+	net.ipv4.tcp_keepalive_probes net.ipv4.tcp_keepalive_time net.ipv4.tcp_rmem net.ipv4.tcp_syncookies net.ipv4.tcp_wmem`)
 
 // admit gives the Pod its place on the machine, if it fits. The scheduler has checked the same, but a Pod that
 // names its node goes round the scheduler.
@@ -51,6 +58,11 @@ func (s *sandbox) misfit() *rejection {
 	}
 	if os := s.pod.Spec.OS; os != nil && os.Name != corev1.Linux {
 		return &rejection{"PodOSNotSupported", "the node runs Linux, and the Pod asks for " + string(os.Name)}
+	}
+	for _, sysctl := range ptr.Deref(s.pod.Spec.SecurityContext, corev1.PodSecurityContext{}).Sysctls {
+		if s.fleet.config.Realistic && !slices.Contains(safeSysctls, strings.ReplaceAll(sysctl.Name, "/", ".")) {
+			return &rejection{"SysctlForbidden", fmt.Sprintf("forbidden sysctl: %q not allowlisted", sysctl.Name)}
+		}
 	}
 	if matches, _ := nodeaffinity.GetRequiredNodeAffinity(s.pod).Match(node); !matches {
 		return &rejection{"NodeAffinity", "Predicate NodeAffinity failed: node(s) didn't match Pod's node affinity/selector"}

@@ -2,11 +2,9 @@ package kubelet
 
 import (
 	"cmp"
-	_ "crypto/sha256" // An image's digest is valid only if its algorithm is linked.
 	"errors"
 	"fmt"
 
-	"github.com/distribution/reference"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
@@ -18,6 +16,7 @@ const (
 	configError      = "CreateContainerConfigError"
 	invalidImageName = "InvalidImageName"
 	imagePullBackOff = "ImagePullBackOff"
+	imageNeverPull   = "ErrImageNeverPull"
 	crashLoopBackOff = "CrashLoopBackOff"
 )
 
@@ -28,14 +27,16 @@ func (s *sandbox) check(c *container) {
 	if c.obstacle, c.checked = s.obstacle(c), true; c.obstacle == nil || known != nil && *known == *c.obstacle {
 		return
 	}
-	switch c.obstacle.Reason {
-	case configError:
-		s.warn("Failed", "Error: %s", c.obstacle.Message)
-	case invalidImageName:
-		s.warn("InspectFailed", "%s", c.obstacle.Message)
-		s.warn("Failed", "Error: %s", invalidImageName)
+	switch reason, message := c.obstacle.Reason, c.obstacle.Message; {
+	case reason == configError:
+		s.warn("Failed", "Error: %s", message)
+	case reason == invalidImageName:
+		s.warn("InspectFailed", "%s", message)
+		s.warn("Failed", "Error: %s", reason)
+	case reason == imagePullBackOff && s.fleet.config.Realistic:
+		s.failPull(c.spec.Image)
 	default:
-		s.warn("Failed", "Error: %s: %s", c.obstacle.Reason, c.obstacle.Message)
+		s.warn("Failed", "Error: %s: %s", reason, message)
 	}
 }
 
@@ -43,12 +44,9 @@ func (s *sandbox) obstacle(c *container) *corev1.ContainerStateWaiting {
 	if c.script.blocked != nil {
 		return c.script.blocked
 	}
-	if image := c.spec.Image; !s.skipsChecks() {
-		if _, err := reference.ParseNormalizedNamed(image); err != nil {
-			return waiting(invalidImageName, "Failed to apply default image tag %.256q: %.256v", image, err)
-		}
-		if s.fleet.config.Realistic && images.Missing(image) {
-			return waiting(imagePullBackOff, "Back-off pulling image %q: ErrImagePull: the repository has no such tag", image)
+	if !s.skipsChecks() {
+		if absent := s.checkImage(c); absent != nil {
+			return absent
 		}
 		if err := s.checkUser(c); err != nil {
 			return waiting(configError, "%v (pod: \"%s_%s(%s)\", container: %s)", err, s.pod.Name, s.pod.Namespace, s.pod.UID, c.name)
@@ -75,7 +73,10 @@ func (s *sandbox) checkUser(c *container) error {
 	case context.RunAsUser != nil && *context.RunAsUser == 0:
 		return errors.New("container's runAsUser breaks non-root policy")
 	case context.RunAsUser == nil && s.fleet.config.Realistic:
-		if image, known := images.Lookup(c.spec.Image); known && image.UID == 0 {
+		switch image, known := images.Lookup(c.spec.Image); {
+		case known && image.UserName != "":
+			return fmt.Errorf("container has runAsNonRoot and image has non-numeric user (%s), cannot verify user is non-root", image.UserName)
+		case known && image.UID == 0:
 			return errors.New("container has runAsNonRoot and image will run as root")
 		}
 	}

@@ -36,6 +36,18 @@ func TestAPodWaitsForWhatItRefersTo(t *testing.T) {
 	c.awaitReady("claim")
 }
 
+func TestImagesArePulledByPolicy(t *testing.T) {
+	c := newCluster(t, sim.Realistic)
+	c.Create(pod("never", "nginx:latest", "", "imagePullPolicy: Never"), pod("typo", "nginx:1.91", "", ""))
+	c.Await("pods/never", waiting, "ErrImageNeverPull")
+	c.Await("pods/typo", waiting, "ImagePullBackOff")
+	c.awaitEvent(`Failed: Failed to pull image "nginx:1.91": docker.io/library/nginx:1.91: not found`)
+	c.Create(pod("always", "docker.io/nginx", "", ""))
+	c.awaitReady("always", "never")
+	c.awaitEvent(`Pulling: Pulling image "docker.io/nginx"`)
+	c.awaitEvent(`Pulled: Container image "nginx:latest" already present`)
+}
+
 func TestAPodThatDoesNotFitItsNodeIsRejected(t *testing.T) {
 	c := newCluster(t, sim.Quick)
 	const port = "ports: [{containerPort: 80, hostPort: 80}]"
@@ -99,6 +111,23 @@ func TestAClaimsFilesOutliveThePod(t *testing.T) {
 	c.Await("pods", "{.items}", "[]")
 	c.Create(strings.Replace(user, "node-1", "node-2", 1))
 	c.awaitShell("web", look, "[ a ]")
+}
+
+func TestAHostPathStaysOnItsNode(t *testing.T) {
+	c := newCluster(t, sim.Quick, "volume-binder")
+	const (
+		terms   = "storageClassName: manual, accessModes: [ReadWriteMany]"
+		claimed = "volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]"
+		mounted = "volumeMounts: [{name: v, mountPath: /v}]"
+	)
+	c.Create(
+		clustertest.Object("v1", "PersistentVolume", "data", "spec: {"+terms+", capacity: {storage: 1Gi}, hostPath: {path: /mnt/data}}"),
+		clustertest.Object("v1", "PersistentVolumeClaim", "data", "spec: {"+terms+", resources: {requests: {storage: 1Gi}}}"),
+		pod("writer", "app", claimed, mounted), strings.Replace(pod("far", "app", claimed, mounted), "node-1", "node-2", 1),
+		pod("near", "app", "volumes: [{name: v, hostPath: {path: /mnt/data/note, type: FileOrCreate}}]", mounted))
+	c.awaitShell("writer", "echo hello >/v/note && echo done", "done")
+	c.awaitShell("near", "cat /v", "hello")
+	c.awaitShell("far", "echo [ $(ls /v) ]", "[ ]")
 }
 
 func TestARealisticPodHasATokenThatWorks(t *testing.T) {

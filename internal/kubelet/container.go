@@ -6,6 +6,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/minikubeapi/minikube-api/internal/kubelet/network"
 	"github.com/minikubeapi/minikube-api/internal/kubelet/podconfig"
@@ -58,6 +59,7 @@ type container struct {
 	role      role
 	spec      *corev1.Container           // as last heard
 	resources corev1.ResourceRequirements // that it has been given, which lag behind the spec during a resize
+	podLimits corev1.ResourceList
 	script    script
 
 	stage    stage
@@ -105,6 +107,14 @@ func (r *run) narrate(at time.Time, format string, args ...any) {
 	if r.process == nil {
 		r.log.write(at, false, []byte(terminal.Line(fmt.Sprintf(format, args...))+"\n"))
 	}
+}
+
+// limit is the container's own, or else the Pod's. It is zero if there is neither.
+func (c *container) limit(name corev1.ResourceName) *resource.Quantity {
+	if own := c.resources.Limits[name]; !own.IsZero() {
+		return &own
+	}
+	return new(c.podLimits[name])
 }
 
 func (c *container) running() bool { return c.stage == unready || c.stage == ready }

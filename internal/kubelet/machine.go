@@ -33,6 +33,7 @@ type machine struct {
 	taken      map[netip.Addr]bool
 	lastGiven  netip.Addr
 	disk       *vfs.Volume
+	images     map[string]bool // that it has pulled
 }
 
 func newMachine(number int) *machine {
@@ -48,6 +49,7 @@ func newMachine(number int) *machine {
 		rejections: rate.NewLimiter(2, 20),
 		sandboxes:  map[loop.Key]*sandbox{},
 		taken:      map[netip.Addr]bool{},
+		images:     map[string]bool{},
 	}
 }
 

@@ -84,7 +84,7 @@ func (s *sandbox) movesToAnExit(c *container, consider offer) {
 	if r.process == nil || c.script.setsExit {
 		consider(r.started, c.script.runFor, func(at time.Time) { s.exit(c, at, c.script.exitCode) })
 	}
-	if limit := c.resources.Limits[corev1.ResourceMemory]; c.script.memory != nil && !limit.IsZero() && c.script.memory.Cmp(limit) > 0 {
+	if limit := c.limit(corev1.ResourceMemory); c.script.memory != nil && !limit.IsZero() && limit.Cmp(*c.script.memory) < 0 {
 		consider(r.started, 0, func(at time.Time) { r.reason = oomKilled; s.exit(c, at, exitKilled) })
 	}
 	if !r.killAt.IsZero() {

@@ -54,7 +54,8 @@ func TestServicesGoByPorts(t *testing.T) {
 		"web:8080/absent": "404 Not Found",
 		"typo":            "no ready Pod has the labels app=wbe",
 		"loop":            "outside the simulation",
-		"192.0.2.1:80":    "no route to host",
+		"10.9.9.9:80":     "no route to host",
+		"192.0.2.1:80":    "outside the cluster, is not simulated",
 		"web:65536":       "must be from 1 to 65535",
 	} {
 		c.awaitRequest("", target, want)
@@ -62,6 +63,10 @@ func TestServicesGoByPorts(t *testing.T) {
 	for command, want := range map[string]string{
 		"wget -qO- web.default:8080":                 "Welcome to nginx!",
 		"wget kubernetes:443 2>/dev/null":            "the API server is not simulated",
+		"wget -qO- info.cern.ch":                     "a stand-in for this site",
+		"wget -q go.example.net":                     "go.example.net, which is outside the cluster, is not simulated\nwget: bad address",
+		"ping -c 1 one.all":                          "1 packets received",
+		"ping -c 1 -W 0.01 web":                      "0 packets received",
 		"wget -qO- web:81":                           "Connection refused",
 		"wget -qO- web.other:8080":                   "bad address",
 		"nslookup one.all.default.svc.cluster.local": address,
@@ -97,6 +102,8 @@ func TestNetworkPolicies(t *testing.T) {
 		{toWeb + "[{ports: [{port: 8000, endPort: 9000}]}]", "friend", "web", answered},
 		{toWeb + "[{from: [{ipBlock: {cidr: 10.0.0.0/8, except: [10.244.1.0/24]}}]}]", "friend", "web", stopped},
 		{fromAll + "[{to: [{podSelector: {}}]}]", "friend", address + ":8080", answered},
+		{fromAll + "[{to: [{podSelector: {}}]}]", "friend", "203.0.113.1", stopped},
+		{fromAll + "[{to: [{ipBlock: {cidr: 0.0.0.0/0, except: [10.0.0.0/8]}}]}]", "friend", "203.0.113.1", answered},
 		{fromAll + "[{to: [{podSelector: {}}]}]", "friend", "web", "never reached the name server"},
 		{fromAll + "[{to: [{podSelector: {}}]}, {to: [{" + system + "}], ports: [{port: 53, protocol: UDP}]}]", "friend", "web", answered},
 	} {

@@ -22,6 +22,9 @@ func TestACommandsOutcomeIsTheContainers(t *testing.T) {
 		pod("fallback", "busybox", once, "terminationMessagePolicy: FallbackToLogsOnError, "+script("echo -n oops >&2; false")),
 		pod("absent", "busybox", once, "command: [bash]"),
 		pod("greedy", "busybox", once, "resources: {limits: {memory: 8Mi}}, "+script("x=x; while true; do x=$x$x; done")),
+		pod("pooled", "polinux/stress", once+", resources: {limits: {memory: 100Mi}}", "command: [stress, --vm, '1', --vm-bytes, 250M]"),
+		pod("named", "curlimages/curl", "securityContext: {runAsNonRoot: true}", ""),
+		pod("tuned", "nginx", "securityContext: {sysctls: [{name: net.core.somaxconn, value: '1024'}]}", ""),
 		pod("root", "nginx", "securityContext: {runAsNonRoot: true}", ""),
 		pod("unknown", "example.com/app", "", "command: [serve], readinessProbe: {tcpSocket: {port: 1}}"))
 	const ending = phase + " {..state.terminated.exitCode} {..state.terminated.reason}"
@@ -29,6 +32,9 @@ func TestACommandsOutcomeIsTheContainers(t *testing.T) {
 	c.Await("pods/fallback", "{..terminated.message}", "oops")
 	c.Await("pods/absent", ending, "Failed 128 StartError")
 	c.Await("pods/greedy", ending, "Failed 137 OOMKilled")
+	c.Await("pods/pooled", ending, "Failed 137 OOMKilled")
+	c.Await("pods/tuned", phase+" {.status.reason}", "Failed SysctlForbidden")
+	c.awaitEvent("image has non-numeric user (curl_user)")
 	c.Await("pods/root", waiting, "CreateContainerConfigError")
 	if got := c.log("fails", ""); got != "hi you\n" {
 		t.Errorf("the log is %q", got)

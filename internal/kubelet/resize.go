@@ -28,7 +28,7 @@ func (s *sandbox) resize() {
 		if c.resources = c.spec.Resources; c.running() && restart {
 			s.restart(c, "resize requires restart")
 		} else if c.running() && c.last.box != nil {
-			c.last.box.SetLimits(c.resources.Limits.Memory().Value(), c.resources.Limits.Cpu().MilliValue())
+			c.last.box.SetLimits(c.limit(corev1.ResourceMemory).Value(), c.limit(corev1.ResourceCPU).MilliValue())
 		}
 	}
 	s.tell("ResizeCompleted", "Pod resize completed")
@@ -49,11 +49,7 @@ func (s *sandbox) postponeResize(short *shortage) {
 
 // retryResizes is called when this Pod may have left room for others.
 func (s *sandbox) retryResizes() {
-	for key, other := range s.machine.sandboxes {
-		if other.pendingResize != nil {
-			s.fleet.wake(key)
-		}
-	}
+	s.wakeNeighbours(func(other *sandbox) bool { return other.pendingResize != nil })
 }
 
 func (c *container) wantsResize() bool {

@@ -110,7 +110,7 @@ func (s *sandbox) createBox(c *container, image *userland.Image) (podconfig.Env,
 		Image: image, Mounts: s.withKubeletFiles(c, mounts), Env: env.List(), WorkingDir: c.spec.WorkingDir,
 		UID: security.RunAsUser, GID: security.RunAsGroup, Groups: groupsOf(s.pod), Address: in.PodIP,
 		ReadOnlyRoot: ptr.Deref(security.ReadOnlyRootFilesystem, false),
-		MemoryLimit:  c.resources.Limits.Memory().Value(), CPULimit: c.resources.Limits.Cpu().MilliValue(),
+		MemoryLimit:  c.limit(corev1.ResourceMemory).Value(), CPULimit: c.limit(corev1.ResourceCPU).MilliValue(),
 		Network: r.sockets,
 	}
 	spec.Hostname, spec.Subdomain = in.Hostname()

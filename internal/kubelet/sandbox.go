@@ -96,6 +96,7 @@ func (s *sandbox) read(pod *corev1.Pod) {
 			s.containers = append(s.containers, &container{name: spec.Name, role: roleOf(pod, i), resources: spec.Resources})
 		}
 		c := s.containers[i]
+		c.podLimits = ptr.Deref(pod.Spec.Resources, corev1.ResourceRequirements{}).Limits
 		c.spec, c.script, c.checked = spec, scriptFor(pod, spec, c.role, s.fleet.rules), false
 	}
 }
@@ -166,6 +167,15 @@ func (s *sandbox) reactIn(r *run, change func()) {
 			change()
 		}
 	})
+}
+
+// wakeNeighbours has the pod workers look again at the machine's Pods that wait for something.
+func (s *sandbox) wakeNeighbours(waits func(*sandbox) bool) {
+	for key, other := range s.machine.sandboxes {
+		if waits(other) {
+			s.fleet.wake(key)
+		}
+	}
 }
 
 // skipsChecks reports whether the Pod is let off what a kubelet would refuse.

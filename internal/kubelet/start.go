@@ -24,7 +24,7 @@ func (s *sandbox) start(c *container, at time.Time) {
 	r.inputs, r.services = s.inputs(), s.linkedServices()
 	r.sockets = s.host.Open(s.pod.Name, r.image)
 	if s.fleet.config.Realistic {
-		s.tell("Pulled", "Container image %q already present on machine", r.image)
+		s.pull(c)
 		s.tell("Created", "Created container: %s", c.name)
 	}
 	if image := s.imageToRun(c); image == nil {

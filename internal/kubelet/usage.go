@@ -70,7 +70,7 @@ func (c *container) usage(now time.Time) corev1.ResourceList {
 		corev1.ResourceMemory: *cmp.Or(c.script.memory, resource.NewQuantity(memory, resource.BinarySI)),
 	}
 	for name, used := range usage {
-		if limit := c.resources.Limits[name]; !limit.IsZero() && used.Cmp(limit) > 0 {
+		if limit := *c.limit(name); !limit.IsZero() && used.Cmp(limit) > 0 {
 			used = limit
 		}
 		usage[name] = used.DeepCopy()

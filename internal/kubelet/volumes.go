@@ -12,7 +12,10 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	storagehelper "k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
 
 	"github.com/minikubeapi/minikube-api/internal/kubelet/podconfig"
 	"github.com/minikubeapi/minikube-api/internal/kubelet/userland/vfs"
@@ -28,7 +31,7 @@ type volume struct {
 	failure   string // the last that was reported
 }
 
-// disks hold the files of PersistentVolumes, which outlive Pods and can be mounted on any machine.
+// disks hold the files of PersistentVolumes that outlive Pods and can be mounted on any machine.
 type disks map[types.UID]*vfs.Volume
 
 func (d disks) wipe(pv *corev1.PersistentVolume) {
@@ -81,15 +84,12 @@ func (s *sandbox) setUpVolume(v *volume, spec *corev1.Volume, in *podconfig.Inpu
 	case spec.PersistentVolumeClaim != nil:
 		pv, err := s.boundVolume(spec.PersistentVolumeClaim.ClaimName)
 		if err == nil {
-			if s.fleet.disks[pv.UID] == nil {
-				s.fleet.disks[pv.UID] = s.newTree()
-			}
-			v.tree = s.fleet.disks[pv.UID]
+			s.attach(v, pv)
 		} else if !s.skipsChecks() {
 			return err
 		}
 	case spec.HostPath != nil:
-		v.tree, v.directory = s.machine.files(), spec.HostPath.Path
+		s.useHostPath(v, spec.HostPath)
 	case spec.EmptyDir == nil && spec.Ephemeral == nil && s.fleet.config.Realistic:
 		s.warn(notSimulated, "The kind of the volume %s is not simulated: it is an empty directory", spec.Name)
 	}
@@ -97,6 +97,32 @@ func (s *sandbox) setUpVolume(v *volume, spec *corev1.Volume, in *podconfig.Inpu
 		v.tree, v.owned = s.newTree(), true
 	}
 	return nil
+}
+
+// attach finds the files of a PersistentVolume. One that was made by hand for a path of a node has only what was
+// written on this one. Any other stands for storage on a network.
+func (s *sandbox) attach(v *volume, pv *corev1.PersistentVolume) {
+	switch byHand := !metav1.HasAnnotation(pv.ObjectMeta, storagehelper.AnnDynamicallyProvisioned); {
+	case byHand && pv.Spec.HostPath != nil:
+		s.useHostPath(v, pv.Spec.HostPath)
+	case s.fleet.disks[pv.UID] != nil:
+		v.tree = s.fleet.disks[pv.UID]
+	default:
+		v.tree = s.newTree()
+		s.fleet.disks[pv.UID] = v.tree
+	}
+}
+
+// useHostPath takes a path that is missing to be what its type says, since a real node may well have it.
+func (s *sandbox) useHostPath(v *volume, source *corev1.HostPathVolumeSource) {
+	v.tree, v.directory = s.machine.files(), source.Path
+	switch ptr.Deref(source.Type, corev1.HostPathUnset) {
+	case corev1.HostPathUnset, corev1.HostPathDirectory, corev1.HostPathDirectoryOrCreate:
+	default:
+		if _, err := v.tree.ReadFile(source.Path); errors.Is(err, vfs.ErrNotExist) {
+			v.tree.Add(map[string]vfs.File{source.Path: {Mode: 0o644}}, s.clock)
+		}
+	}
 }
 
 func (s *sandbox) project(v *volume, spec *corev1.Volume, in *podconfig.Inputs) error {

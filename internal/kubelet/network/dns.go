@@ -43,7 +43,7 @@ func (h *Host) Query(ctx context.Context, server netip.Addr, kind, name string) 
 		records = n.pointerRecords(name)
 	}
 	if len(records) == 0 {
-		return nil, userland.ErrNoSuchName
+		return nil, errNoRecords(name)
 	}
 	return records, nil
 }
@@ -113,14 +113,6 @@ func (n *Network) addressRecords(name string, aliases int) (records []userland.R
 		return append(records, n.addressRecords(target, aliases-1)...)
 	}
 	return records
-}
-
-// publicRecords stands in for the world's DNS, where only the hosts of Ingresses are known.
-func (n *Network) publicRecords(name string) []userland.Record {
-	if strings.HasSuffix(name, "."+Domain) || !n.servesHost(name) {
-		return nil
-	}
-	return []userland.Record{{Name: name, Kind: "A", Value: Gateway.String()}}
 }
 
 // serviceRecords answers for all ports of a Service, or for one as in _http._tcp.web.shop.svc.cluster.local.

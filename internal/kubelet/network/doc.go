@@ -16,5 +16,5 @@
 // works without quorum, and goes on sending to a dead Pod until it hears otherwise.
 //
 // Left out: UDP but for DNS, IPv6, TLS, source NAT, topology hints, IngressClasses and their annotations, and
-// anything beyond the cluster. Endpoints are taken in turn, where kube-proxy picks at random.
+// the Internet, but for a stand-in. Endpoints are taken in turn, where kube-proxy picks at random.
 package network

@@ -102,3 +102,19 @@ func portsOf(pod *corev1.Pod) (ports []corev1.ContainerPort) {
 	}
 	return ports
 }
+
+// String names the host in a Hop.
+func (h *Host) String() string {
+	switch pod := h.pod.Load(); {
+	case h == h.network.internet:
+		return "Internet"
+	case pod == nil:
+		return "node " + h.name
+	case h == h.network.gateway:
+		return "Ingress"
+	case pod.Name == "":
+		return "a Pod with no labels in " + pod.Namespace
+	default:
+		return "Pod " + pod.Namespace + "/" + pod.Name
+	}
+}

@@ -55,11 +55,11 @@ func (n *Network) serveIngress(client *conn) {
 		fail(http.StatusServiceUnavailable, "%v", err)
 		return
 	}
-	forward(request, client, server)
+	relay(request, client, server)
 }
 
-// forward sends one request on and the answer back, and gives up on the server if the client hangs up.
-func forward(request *http.Request, client *conn, server io.ReadWriteCloser) {
+// relay sends one request on and the answer back, and gives up on the server if the client hangs up.
+func relay(request *http.Request, client *conn, server io.ReadWriteCloser) {
 	request.Close = true
 	request.Header.Set("X-Forwarded-For", client.remote.Addr().String())
 	var sending sync.WaitGroup

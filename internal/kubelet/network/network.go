@@ -38,6 +38,7 @@ type Network struct {
 
 	// These stand in for the Pods of CoreDNS and of an Ingress controller, so that policies can select them.
 	nameServer, gateway *Host
+	internet            *Host
 
 	mu       sync.Mutex
 	hosts    map[netip.Addr]*Host
@@ -63,6 +64,7 @@ func New(c *loop.Controller) *Network {
 	n.gateway = n.standIn(Gateway, "ingress-nginx", "ingress-nginx", map[string]string{"app.kubernetes.io/name": "ingress-nginx"})
 	n.hosts[Gateway] = n.gateway
 	n.gateway.Open("", "").listen(netip.AddrPortFrom(netip.IPv4Unspecified(), httpPort), n.inBackground(n.serveIngress))
+	n.addInternet()
 	return n
 }
 

@@ -2,7 +2,6 @@ package network
 
 import (
 	"bufio"
-	"context"
 	"io"
 	"net"
 	"net/http"
@@ -112,11 +111,6 @@ func (h *Host) accept(to netip.AddrPort) (*listener, error) {
 		return nil, refused("the server on port %d listens only on %s", to.Port(), l.at.Addr())
 	}
 	return l, nil
-}
-
-// Dial implements [userland.Network].
-func (h *Host) Dial(ctx context.Context, to netip.AddrPort) (net.Conn, error) {
-	return h.dial(ctx, &route{}, to)
 }
 
 // maxRequestBytes bounds what the network's own servers read of a request.

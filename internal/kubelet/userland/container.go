@@ -17,6 +17,7 @@ type Image struct {
 	Entrypoint, Cmd []string
 	Env             []string // NAME=value
 	UID, GID        int64
+	UserName        string // if it gives its user by name, which a kubelet cannot check
 	WorkingDir      string
 	StopSignal      Signal
 	Version         string // of its server, for those that tell theirs

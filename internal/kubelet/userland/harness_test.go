@@ -45,6 +45,13 @@ func (*network) Query(_ context.Context, _ netip.Addr, kind, name string) ([]use
 	return []userland.Record{{Name: name, Kind: kind, Value: value}}, nil
 }
 
+func (*network) Ping(_ context.Context, to netip.Addr) error {
+	if to.String() == "10.96.0.66" {
+		return userland.ErrDropped
+	}
+	return nil
+}
+
 type fromPod struct{ net.Conn }
 
 func (fromPod) RemoteAddr() net.Addr { return &net.TCPAddr{IP: net.IPv4(10, 244, 0, 5), Port: 40000} }

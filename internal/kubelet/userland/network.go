@@ -8,6 +8,7 @@ import (
 )
 
 // A Network is a Pod's view of the simulated network. Its containers share it.
+// An error that wraps errors.ErrUnsupported says what is not simulated, and is shown to the user.
 type Network interface {
 	// Query asks the name server at an address for the records of a kind (A, SRV or PTR) that a full name has.
 	// The name has no final dot; for PTR it is the address itself. Callers have already tried /etc/hosts,
@@ -17,8 +18,10 @@ type Network interface {
 
 	// Dial opens a TCP connection, to loopback addresses too. It fails with ErrRefused or ErrUnreachable, or
 	// with ErrDropped, at once, where packets would be lost: the program then waits out its own timeout.
-	// An error that wraps errors.ErrUnsupported says what is not simulated, and is shown to the user.
 	Dial(ctx context.Context, to netip.AddrPort) (net.Conn, error)
+
+	// Ping sends an echo request, and fails as Dial does if there would be no reply.
+	Ping(ctx context.Context, to netip.Addr) error
 
 	// Listen registers serve for connections to an address, which is unspecified (0.0.0.0) or loopback, until
 	// stop is called. It fails with ErrAddressInUse. The network calls serve with the server's end of each

@@ -42,6 +42,7 @@ func TestTextPrograms(t *testing.T) {
 func TestSystemPrograms(t *testing.T) {
 	runScripts(t, "busybox", "sh", []scriptCase{
 		{`date; sleep 1.5m; date +%FT%T; hostname; hostname -i; whoami; uname -sn`, 0, "Sat Jan  1 00:00:00 UTC 2000\n2000-01-01T00:01:30\npod\n10.244.0.5\nroot\nLinux pod\n"},
+		{`mount | grep -v shm`, 0, "none on / type simulated (rw)\nnone on /etc/resolv.conf type simulated (ro)\n"},
 		{`env -i A=1 /bin/env; timeout 1 sleep 5; echo $?; date +%S`, 0, "A=1\n143\n01\n"},
 		{`sleep 99 & sleep 1; ps; killall sleep; wait $!`, 143, "PID   USER     TIME  COMMAND\n    1 root      0:00 sh -c …\n    2 root      0:00 sleep 99\n    4 root      0:00 ps\n"},
 	})
@@ -81,6 +82,7 @@ func TestClientsThatFail(t *testing.T) {
 		{`wget -qO- web`, 1, "wget: can't connect to remote host (10.96.0.20): Connection refused\n"},
 		{`wget --spider --timeout=1 walled; date +%S`, 0, "Connecting to walled (10.96.0.66:80)\nwget: download timed out\n01\n"},
 		{`nc -zv -w 2 walled 80`, 1, "nc: walled (10.96.0.66:80): Connection timed out\n"},
+		{`ping -c 2 web; ping -q -c 3 -W 1 walled`, 1, "PING web (10.96.0.20)…seq=1 …2 packets received, 0% packet loss\n…3 packets transmitted, 0 packets received, 100% packet loss\n"},
 		{`sleep 99 | nc -l -p 80 >/dev/null & sleep 1; wget -q -T 3 web`, 1, "wget: download timed out\n"},
 	})
 	runScripts(t, "curlimages/curl", "sh", []scriptCase{

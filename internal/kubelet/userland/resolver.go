@@ -60,8 +60,9 @@ func (r Resolver) Candidates(name string) (names []string) {
 
 // Query asks a name server about one full name. One that cannot be reached takes a while to give up on.
 func (p *Process) Query(server netip.Addr, kind, name string) (records []Record, err error) {
-	p.call(func(ctx context.Context) {
+	err = p.call(func(ctx context.Context) (err error) {
 		records, err = p.container.spec.Network.Query(ctx, server, kind, strings.ToLower(name))
+		return err
 	})
 	if err != nil && !errors.Is(err, ErrNoSuchName) {
 		p.Sleep(dnsTimeout)

@@ -84,12 +84,20 @@ func (c Conn) Peer() netip.AddrPort {
 }
 
 // call gives f, which calls the Network, a context that ends with the process.
-func (p *Process) call(f func(context.Context)) {
+func (p *Process) call(f func(context.Context) error) (err error) {
 	p.Work(10)
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	defer p.atExit(cancel)()
-	p.outside(func() { f(ctx) })
+	if p.outside(func() { err = f(ctx) }); errors.Is(err, errors.ErrUnsupported) {
+		p.report(err.Error())
+	}
+	return err
+}
+
+// Ping returns why an address does not reply, if it does not.
+func (p *Process) Ping(to netip.Addr) error {
+	return p.call(func(ctx context.Context) error { return p.container.spec.Network.Ping(ctx, to) })
 }
 
 // ConnectTimeout is how long Linux tries to connect, if a program sets no time of its own.
@@ -101,19 +109,18 @@ func (p *Process) Dial(to netip.AddrPort, timeout time.Duration) (Conn, error) {
 		to = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), to.Port())
 	}
 	var conn net.Conn
-	var err error
 	var owned Conn
 	defer func() {
 		if conn != nil && owned.socket == nil { // The process was killed meanwhile.
 			p.outside(func() { conn.Close() })
 		}
 	}()
-	p.call(func(ctx context.Context) { conn, err = p.container.spec.Network.Dial(ctx, to) })
+	err := p.call(func(ctx context.Context) (err error) {
+		conn, err = p.container.spec.Network.Dial(ctx, to)
+		return err
+	})
 	if errors.Is(err, ErrDropped) {
 		p.Sleep(min(timeout, ConnectTimeout))
-	}
-	if errors.Is(err, errors.ErrUnsupported) {
-		p.report(err.Error())
 	}
 	if err == nil {
 		owned = p.own(conn)
@@ -131,12 +138,13 @@ func (p *Process) Listen(at netip.AddrPort, serve func(thread *Process, conn Con
 			p.outside(unlisten)
 		}
 	}()
-	p.call(func(context.Context) {
+	err = p.call(func(context.Context) (err error) {
 		unlisten, err = p.container.spec.Network.Listen(at, func(conn net.Conn) {
 			if !p.container.spawn(func() { server.accept(conn, serve) }) {
 				conn.Close()
 			}
 		})
+		return err
 	})
 	if err != nil {
 		return nil, err

@@ -31,6 +31,7 @@ type entry struct {
 	entrypoint, cmd []string
 	env             []string // {version} stands for the version
 	uid, gid        int64
+	userName        string   // if the image gives that, and not the number
 	owned           []string // directories, with a final /, that belong to owner
 	owner           int64
 	workingDir      string
@@ -97,7 +98,7 @@ func matches(pattern, tag string) bool {
 func (e *entry) build(tag string) *userland.Image {
 	e.once.Do(func() {
 		e.image = userland.Image{
-			Entrypoint: e.entrypoint, Cmd: e.cmd, UID: e.uid, GID: e.gid, WorkingDir: e.workingDir,
+			Entrypoint: e.entrypoint, Cmd: e.cmd, UID: e.uid, GID: e.gid, UserName: e.userName, WorkingDir: e.workingDir,
 			StopSignal: cmp.Or(e.stopSignal, userland.SIGTERM), Busybox: e.base.busybox, Partial: e.partial,
 			Files: e.volume(), Programs: programs.All(),
 		}

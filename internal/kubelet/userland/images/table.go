@@ -28,7 +28,7 @@ var table = sync.OnceValue(func() []*entry {
 var generic = sync.OnceValue(func() *entry {
 	return &entry{
 		base: debian(), partial: true, programs: byName{"sh": shell.Ash.Run, "nslookup": programs.BindNslookup},
-		binaries: byPath{"/usr/bin": procpsPrograms + " curl dig envsubst killall nc nslookup wget"},
+		binaries: byPath{"/usr/bin": procpsPrograms + " curl dig envsubst killall nc nslookup ping wget"},
 	}
 })
 
@@ -55,7 +55,7 @@ func systems() []*entry {
 			binaries: byPath{"/usr/local/bin": "perl cpanm", "/usr/bin": procpsPrograms + " curl gcc git make python3 wget"},
 		},
 		{
-			repositories: "curlimages/curl curl/curl", base: alpine(service{"curl_user", 100}), uid: 100, gid: 100,
+			repositories: "curlimages/curl curl/curl", base: alpine(service{"curl_user", 100}), uid: 100, gid: 100, userName: "curl_user",
 			entrypoint: words("/entrypoint.sh"), cmd: words("curl"), workingDir: "/home/curl_user",
 			binaries: byPath{"/usr/bin": "curl"}, files: byPath{"/entrypoint.sh": curlEntrypoint}, owned: words("/home/curl_user/"), owner: 100,
 		},
@@ -73,6 +73,7 @@ func systems() []*entry {
 		},
 		{repositories: "polinux/stress", base: alpine(), cmd: words("/bin/sh"), binaries: byPath{"/usr/local/bin": "stress", "/bin": "bash"}},
 		{repositories: "vish/stress", entrypoint: words("/stress"), binaries: byPath{"/": "stress"}},
+		{repositories: "non-existing-repo/non-existing-image", published: `^$`},
 		{repositories: "/pause", entrypoint: words("/pause"), binaries: byPath{"/": "pause"}, uid: 65535, gid: 65535},
 	}
 }

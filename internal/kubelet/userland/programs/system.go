@@ -42,6 +42,21 @@ func uname(p *userland.Process) int {
 	return 0
 }
 
+func mount(p *userland.Process) int {
+	if len(p.Args) > 1 {
+		p.Refuse("with arguments")
+	}
+	c := p.Container()
+	for _, m := range slices.Concat([]vfs.Mount{{Path: "/", ReadOnly: c.ReadOnlyRoot}}, c.Mounts) {
+		access := "rw"
+		if m.ReadOnly {
+			access = "ro"
+		}
+		p.Printf("none on %s type simulated (%s)\n", m.Path, access)
+	}
+	return 0
+}
+
 func whoami(p *userland.Process) int {
 	account, ok := p.Users().ByID(p.FS.User.UID)
 	if !ok {
