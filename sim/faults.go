@@ -91,6 +91,8 @@ type Request struct {
 	Name        string    `json:"name"`
 	// Code is the HTTP status of the answer, or zero if the client left before anything was done.
 	Code int `json:"code"`
+	// Message is the start of the server's reason for a refusal.
+	Message string `json:"message,omitempty"`
 	// Revision is the resourceVersion that a write made, whatever the client was told. It is zero if there is none,
 	// or if the server never learned, as when it answers 504 for want of a quorum.
 	Revision int64 `json:"revision,omitempty"`

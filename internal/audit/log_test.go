@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"net/http"
 	"strconv"
 	"testing"
 )
@@ -18,5 +19,17 @@ func TestTheLogKeepsTheLatestInOrder(t *testing.T) {
 		if r.Name != strconv.Itoa(i+5) {
 			t.Fatalf("request %d of the log is number %s", i, r.Name)
 		}
+	}
+}
+
+func TestPollingPushesNoRefusalOut(t *testing.T) {
+	var log Log
+	invalid := Request{Verb: "update", Code: http.StatusUnprocessableEntity}
+	log.add(invalid)
+	for range logLength {
+		log.add(Request{Verb: "get", Code: http.StatusNotFound})
+	}
+	if kept := log.Refusals(); len(kept) != 1 || kept[0] != invalid {
+		t.Errorf("the log has %d refusals, want only the update", len(kept))
 	}
 }

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"strconv"
@@ -18,6 +19,7 @@ type Request struct {
 	Group, Resource, Subresource string
 	Namespace, Name              string
 	Code                         int
+	Message                      string
 	Revision                     int64
 	Faulted                      bool
 }
@@ -48,6 +50,13 @@ func Begin(ctx context.Context, server string) (context.Context, *Record) {
 
 // From returns the record that Begin put in ctx.
 func From(ctx context.Context) *Record { return ctx.Value(recordKey{}).(*Record) }
+
+// Explain notes why a request is about to be refused. One from a stranger has no record.
+func Explain(ctx context.Context, message string) {
+	if r, ok := ctx.Value(recordKey{}).(*Record); ok {
+		r.Message = fmt.Sprintf("%.1000s", message) // It may quote a whole object.
+	}
+}
 
 // Answer is called as the answer begins, so that a client that has it finds the request in the log. Code 0 is no
 // answer at all. Only the first call counts.

@@ -52,7 +52,7 @@ func (c Client) ApplyAll(ctx context.Context, documents []Document) ([]string, e
 				continue
 			}
 			var err error
-			if outcomes[i], err = c.apply(ctx, object.DeepCopy()); err != nil {
+			if outcomes[i], err = c.apply(ctx, object.DeepCopy(), document.IfAbsent); err != nil {
 				return nil, fmt.Errorf("%s (%s %s): %w", document.Place, object.GetKind(), object.GetName(), err)
 			}
 		}
@@ -60,7 +60,7 @@ func (c Client) ApplyAll(ctx context.Context, documents []Document) ([]string, e
 	return outcomes, nil
 }
 
-func (c Client) apply(ctx context.Context, object *unstructured.Unstructured) (string, error) {
+func (c Client) apply(ctx context.Context, object *unstructured.Unstructured, ifAbsent bool) (string, error) {
 	resource, err := c.Locate(ctx, object)
 	if err != nil {
 		return "", err
@@ -78,8 +78,8 @@ func (c Client) apply(ctx context.Context, object *unstructured.Unstructured) (s
 		// A controller came first, as it may with a namespace's default service account.
 		live, err = resource.Get(ctx, object.GetName(), metav1.GetOptions{})
 	}
-	if err != nil {
-		return "", err
+	if err != nil || ifAbsent {
+		return Unchanged, err
 	}
 	patchType, patch, err := ThreeWayPatch(wanted, live)
 	if err != nil || string(patch) == "{}" {

@@ -11,5 +11,5 @@
 // Its counterparts are k8s.io/cli-runtime/pkg/resource and k8s.io/kubectl/pkg/cmd/apply, which are too heavy
 // to link into every test.
 //
-// Left out: URLs, kustomize and pruning.
+// Left out: URLs and pruning. Package project adds kustomize.
 package manifest

@@ -25,6 +25,8 @@ import (
 type Document struct {
 	Object *unstructured.Unstructured
 	Place  string // such as "crds/widget.yaml, document 2"
+	// IfAbsent leaves an existing object as it is.
+	IfAbsent bool
 }
 
 // Disk is the operating system's files. Unlike os.DirFS, it takes absolute paths and "..".

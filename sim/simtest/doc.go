@@ -11,7 +11,7 @@
 //	}
 //
 // Each function here fails the test where package sim would return an error. Nothing is printed unless the test
-// fails, and then its log gets the cluster's recent requests and Events.
+// fails, and then its log gets a report: what the cluster refused, what is not ready, and what happened last.
 //
 // Its counterpart is controller-runtime's envtest, which starts a real etcd and kube-apiserver as programs.
 //

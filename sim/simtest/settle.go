@@ -13,6 +13,11 @@ import (
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
+const readTimeout = 5 * time.Second
+
+// fromCache asks for what an API server remembers, which takes no quorum.
+var fromCache = metav1.ListOptions{ResourceVersion: "0"}
+
 // Settle waits for the built-in controllers, as [sim.Cluster.Settle] does. After 30 seconds the test fails, with
 // who was still at work and the difference between what the workloads ask for and what they have.
 func Settle(t testing.TB, cluster *sim.Cluster) {
@@ -50,7 +55,7 @@ type workload struct {
 }
 
 func addWorkloads(cluster *sim.Cluster, want, got progress) error {
-	ctx, cancel := context.WithTimeout(context.Background(), reportTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
 	apps, err := appsv1client.NewForConfig(cluster.RESTConfig())
 	if err != nil {

@@ -1,8 +1,15 @@
 package simtest
 
 import (
+	"log/slog"
 	"testing"
 
+	"k8s.io/client-go/rest"
+
+	"github.com/minikubeapi/minikube-api/internal/apifault"
+	"github.com/minikubeapi/minikube-api/internal/parts"
+	"github.com/minikubeapi/minikube-api/internal/project"
+	"github.com/minikubeapi/minikube-api/internal/report"
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
@@ -17,7 +24,8 @@ func New(t testing.TB, config sim.Config) *sim.Cluster {
 	t.Cleanup(func() {
 		t.Helper()
 		if t.Failed() {
-			t.Log(report(cluster))
+			t.Log(report.Write(cluster.RESTConfig(), parts.Of(cluster)))
+			offerInspection(t, cluster)
 		}
 		if err := cluster.Close(); err != nil {
 			t.Errorf("closing the cluster: %v", err)
@@ -26,10 +34,20 @@ func New(t testing.TB, config sim.Config) *sim.Cluster {
 	return cluster
 }
 
-// Load applies the CRDs and other manifests in files and folders, as [sim.Cluster.ApplyFiles] does.
+// reportingPanics returns a logger that fails a test for each panic, and passes everything on to the test's own.
+func reportingPanics(t testing.TB, own *slog.Logger) *slog.Logger {
+	panics := report.Panics(func(problem string) { t.Errorf("%s", problem) })
+	if own == nil {
+		return slog.New(panics)
+	}
+	return slog.New(slog.NewMultiHandler(panics, own.Handler()))
+}
+
+// Load applies the CRDs and other manifests in files and folders, as [sim.Cluster.ApplyFiles] does. A folder that
+// has a kustomization is built first, as by kubectl apply -k.
 func Load(t testing.TB, cluster *sim.Cluster, paths ...string) {
 	t.Helper()
-	if _, err := cluster.ApplyFiles(t.Context(), paths...); err != nil {
+	if err := project.Load(t.Context(), cluster.RESTConfig(), paths...); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -53,9 +71,38 @@ func Inject(t testing.TB, cluster *sim.Cluster, fault sim.Fault) *sim.ActiveFaul
 	}
 	t.Cleanup(func() {
 		t.Helper()
-		if active.Fired() == 0 && !t.Failed() && !t.Skipped() {
-			t.Errorf("the fault never fired: no request matched %+v", fault.Match)
+		if !t.Failed() && !t.Skipped() {
+			fail(t, report.Unfired(apifault.Match(fault.Match), active.Fired()))
 		}
 	})
 	return active
+}
+
+// Operator applies the service accounts, roles and bindings among the manifests, and returns a config for the
+// account that they are bound to. Roles without any binding are bound to default/operator. Each permission that
+// the account turns out to lack fails the test, by name.
+//
+//	manager, err := ctrl.NewManager(simtest.Operator(t, cluster, "config/rbac"), ctrl.Options{})
+func Operator(t testing.TB, cluster *sim.Cluster, paths ...string) *rest.Config {
+	t.Helper()
+	account, err := project.LoadRole(t.Context(), cluster.RESTConfig(), paths...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	config, err := cluster.ServiceAccountConfig(t.Context(), account.Namespace, account.Name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		t.Helper()
+		fail(t, report.MissingPermissions(&parts.Of(cluster).Faults.Log, account))
+	})
+	return config
+}
+
+func fail(t testing.TB, problems []string) {
+	t.Helper()
+	for _, problem := range problems {
+		t.Errorf("%s", problem)
+	}
 }

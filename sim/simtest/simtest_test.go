@@ -88,7 +88,7 @@ func TestAFailureLogsRequestsAndEventsEvenWithoutQuorum(t *testing.T) {
 			t.Fatal(err)
 		}
 		t.Fatal("on purpose")
-	}, "admin create deployments default/web: 201", "Normal ScalingReplicaSet Deployment default/web")
+	}, "admin create deployments default/web: 201", "ScalingReplicaSet Deployment default/web", "etcd has no quorum")
 }
 
 func TestSettleShowsWhatIsUnfinished(t *testing.T) {
@@ -118,7 +118,7 @@ func TestWaitForShowsTheLastError(t *testing.T) {
 func TestAFaultThatNeverFiresFailsTheTest(t *testing.T) {
 	rehearse(t, func(t testing.TB) {
 		simtest.Inject(t, simtest.New(t, sim.Config{Members: 1}), sim.Fault{Match: sim.Match{Resource: "configmap"}, Status: 500})
-	}, "never fired", "Resource:configmap")
+	}, "never fired", "resource=configmap")
 }
 
 func TestAMissingFileFailsTheTest(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/minikubeapi/minikube-api/internal/audit"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
@@ -51,6 +52,7 @@ func Status(err error) *metav1.Status {
 // Error answers with the Status of an error.
 func Error(w http.ResponseWriter, r *http.Request, err error) {
 	status := Status(err)
+	audit.Explain(r.Context(), status.Message)
 	if status.Details != nil && status.Details.RetryAfterSeconds > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(int(status.Details.RetryAfterSeconds)))
 	}

@@ -1,23 +1,26 @@
 package host
 
 import (
+	"cmp"
 	"context"
+	"time"
 
 	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/capacity"
 	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host/control"
 	"github.com/minikubeapi/minikube-api/internal/apifault"
 	"github.com/minikubeapi/minikube-api/internal/etcd"
 	"github.com/minikubeapi/minikube-api/internal/parts"
+	"github.com/minikubeapi/minikube-api/internal/report"
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
 type nothing = struct{}
 
 // offer puts a cluster's faults within reach of other processes.
-func offer(s *control.Server, c *sim.Cluster) {
+func offer(s *control.Server, c *sim.Cluster, verdict *verdict) {
 	offerEtcd(s, c)
 	offerAPIServers(s, c)
-	offerFaults(s, c)
+	offerFaults(s, c, verdict)
 	offerManagers(s, c)
 	offerNodes(s, c)
 }
@@ -80,7 +83,7 @@ func offerAPIServers(s *control.Server, c *sim.Cluster) {
 	})
 }
 
-func offerFaults(s *control.Server, c *sim.Cluster) {
+func offerFaults(s *control.Server, c *sim.Cluster, verdict *verdict) {
 	faults := parts.Of(c).Faults
 	control.Handle(s, "fault/list", query(faults.List))
 	control.Handle(s, "fault/add", func(_ context.Context, f apifault.Fault) (int, error) {
@@ -88,6 +91,7 @@ func offerFaults(s *control.Server, c *sim.Cluster) {
 		if err != nil {
 			return 0, err
 		}
+		verdict.add(func() []string { return report.Unfired(active.Match, active.Fired()) })
 		return active.ID, nil
 	})
 	control.Handle(s, "fault/remove", func(_ context.Context, id int) (int, error) {
@@ -105,7 +109,7 @@ func offerFaults(s *control.Server, c *sim.Cluster) {
 
 func offerManagers(s *control.Server, c *sim.Cluster) {
 	control.Handle(s, "settle", func(ctx context.Context, in control.Settle) (nothing, error) {
-		ctx, cancel := context.WithTimeout(ctx, in.Timeout)
+		ctx, cancel := context.WithTimeout(ctx, cmp.Or(in.Timeout, 30*time.Second))
 		defer cancel()
 		if in.Quiet > 0 {
 			return nothing{}, c.WaitQuiet(ctx, in.Quiet)

@@ -26,8 +26,8 @@ func (h *Host) RunAs(ctx context.Context, config *rest.Config, output io.Writer,
 	if folder.Path, err = os.MkdirTemp(h.Folder.Path, "user-*"); err != nil {
 		return err
 	}
-	kubeconfig, err := kubeconfigOf(config)
-	if err != nil {
+	kubeconfig, err := kubeconfigOf(config, "")
+	if err := errors.Join(err, folder.link()); err != nil {
 		return err
 	}
 	record, err := folder.fill(kubeconfig)
@@ -40,13 +40,13 @@ func (h *Host) RunAs(ctx context.Context, config *rest.Config, output io.Writer,
 	return runGuarded(command, output)
 }
 
-func kubeconfigOf(config *rest.Config) ([]byte, error) {
+func kubeconfigOf(config *rest.Config, namespace string) ([]byte, error) {
 	const name = "minikube-api"
 	file := clientcmdapi.NewConfig()
 	file.CurrentContext = name
 	file.Clusters[name] = &clientcmdapi.Cluster{Server: config.Host, CertificateAuthorityData: config.CAData}
-	file.AuthInfos[name] = &clientcmdapi.AuthInfo{ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}
-	file.Contexts[name] = &clientcmdapi.Context{Cluster: name, AuthInfo: name}
+	file.AuthInfos[name] = &clientcmdapi.AuthInfo{ClientCertificateData: config.CertData, ClientKeyData: config.KeyData, Token: config.BearerToken}
+	file.Contexts[name] = &clientcmdapi.Context{Cluster: name, AuthInfo: name, Namespace: namespace}
 	return clientcmd.Write(*file)
 }
 

@@ -1,6 +1,6 @@
 // Package host runs a cluster for other programs to use, and lets those programs find it.
 //
-// The commands up, exec, run and chaos each start a [Host]. It describes its cluster in a private folder, whose
+// The commands up, exec, serve, run and chaos each start a [Host]. It describes its cluster in a private folder, whose
 // path is MINIKUBE_API_CLUSTER:
 //
 //	cluster.json   the control server's address and token; locked while the cluster runs

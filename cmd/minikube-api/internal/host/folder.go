@@ -119,7 +119,7 @@ func (f Folder) link() error {
 
 // fill writes the folder's files. The cluster counts as running until the returned one is closed.
 func (f Folder) fill(kubeconfig []byte) (*os.File, error) {
-	if err := errors.Join(f.link(), os.WriteFile(f.Kubeconfig(), kubeconfig, 0o600)); err != nil {
+	if err := os.WriteFile(f.Kubeconfig(), kubeconfig, 0o600); err != nil {
 		return nil, err
 	}
 	record, err := os.OpenFile(filepath.Join(f.Path, recordFile), os.O_CREATE|os.O_WRONLY, 0o600)

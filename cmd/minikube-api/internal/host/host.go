@@ -16,6 +16,7 @@ import (
 	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/dashboard"
 	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host/control"
 	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/trace"
+	"github.com/minikubeapi/minikube-api/internal/report"
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
@@ -27,7 +28,8 @@ type Host struct {
 	Dashboard *dashboard.Dashboard
 	Folder    Folder
 
-	undo []func() error
+	verdict verdict
+	undo    []func() error
 }
 
 // Start returns a running cluster. The context bounds only the start.
@@ -52,12 +54,14 @@ func (h *Host) start(ctx context.Context, options Options) error {
 		return err
 	}
 	timeline := trace.New()
-	config.Logger = slog.New(slog.NewMultiHandler(timeline, slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})))
+	config.Logger = slog.New(slog.NewMultiHandler(timeline, report.Panics(h.verdict.note),
+		slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})))
 	if h.Cluster, err = sim.Start(ctx, config); err != nil {
 		return err
 	}
 	h.undo = append(h.undo, h.Cluster.Close)
-	offer(h.Server, h.Cluster)
+	offer(h.Server, h.Cluster, &h.verdict)
+	h.offerTesting()
 	timeline.Offer(h.Server)
 	h.Dashboard = dashboard.Offer(h.Server, h.Cluster, timeline, config.EtcdTLS)
 	h.undo = append(h.undo, h.Dashboard.Close)
@@ -96,6 +100,11 @@ func (h *Host) publish(options Options) error {
 	kubeconfig, err := h.Cluster.Kubeconfig()
 	if err != nil {
 		return err
+	}
+	if !options.Unlinked {
+		if err := h.Folder.link(); err != nil {
+			return err
+		}
 	}
 	record, err := h.Folder.fill(kubeconfig)
 	if err == nil {

@@ -24,6 +24,8 @@ type Options struct {
 	Process bool
 	// Findable offers the cluster to commands that have no MINIKUBE_API_CLUSTER.
 	Findable bool
+	// Unlinked leaves out the links to kubectl and etcdctl, which only Run and Environ need.
+	Unlinked bool
 
 	etcdTLS transport.TLSInfo
 }

@@ -9,7 +9,10 @@
 // Every request needs the server's token, and a browser's request must come from
 // a page that the server itself served.
 //
+// Other programs call /control/v1/, where the actions of v1.go keep their meaning from release to release. The
+// commands and the dashboard are of the same release as the server, and call any action without a version.
+//
 // Kubernetes has no counterpart: this is the shell on the machines, and the hand on their cables.
 //
-// Left out: versions. The client and the server are the same program.
+// Left out: callers on other machines.
 package control

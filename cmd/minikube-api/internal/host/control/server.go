@@ -1,6 +1,7 @@
 package control
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
@@ -9,6 +10,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/minikubeapi/minikube-api/internal/serving"
@@ -32,7 +34,9 @@ func Listen() (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Server{listener: listener, token: rand.Text(), routes: http.NewServeMux()}, nil
+	s := &Server{listener: listener, token: rand.Text(), routes: http.NewServeMux()}
+	s.routes.HandleFunc("POST "+actionPrefix+Version+"/{action...}", serveUnknown)
+	return s, nil
 }
 
 // Run serves until ctx ends.
@@ -49,22 +53,39 @@ func (s *Server) Client() Client {
 // that a page's relative links keep it. A cookie would also go to every other server on this host.
 func (s *Server) PageURL() string { return s.Client().URL + "/" + s.token + "/" }
 
+// VersionedURL is what other programs put before the name of an action.
+func (s *Server) VersionedURL() string { return s.Client().URL + actionPrefix + Version + "/" }
+
 // Handle offers an action. One that takes or returns nothing uses struct{}.
 func Handle[In, Out any](s *Server, action string, do func(context.Context, In) (Out, error)) {
-	s.Mount("POST "+actionPrefix+action, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var in In
-		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxArgument)).Decode(&in); err != nil && err != io.EOF {
-			http.Error(w, fmt.Sprintf("the argument of %s: %v", action, err), http.StatusBadRequest)
-			return
+	serve := func(decode func([]byte, any) error) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			var in In
+			argument, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxArgument))
+			if err == nil && len(bytes.TrimSpace(argument)) > 0 {
+				err = decode(argument, &in)
+			}
+			if err != nil {
+				http.Error(w, fmt.Sprintf("the argument of %s: %v", action, err), http.StatusBadRequest)
+				return
+			}
+			out, err := do(r.Context(), in)
+			if err != nil {
+				http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+				return
+			}
+			w.Header().Set("Content-Type", "application/json")
+			_ = json.NewEncoder(w).Encode(out)
 		}
-		out, err := do(r.Context(), in)
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusUnprocessableEntity)
-			return
-		}
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(out)
-	}))
+	}
+	s.Mount("POST "+actionPrefix+action, serve(json.Unmarshal))
+	if slices.Contains(Versioned, action) {
+		s.Mount("POST "+actionPrefix+Version+"/"+action, serve(decodeStrictly))
+	}
+}
+
+func serveUnknown(w http.ResponseWriter, r *http.Request) {
+	http.Error(w, fmt.Sprintf("this version of minikube-api has no action %q", r.PathValue("action")), http.StatusNotFound)
 }
 
 // Mount serves what is not an action, such as a stream or a page, behind the same checks. The pattern is

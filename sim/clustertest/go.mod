@@ -1,0 +1,3 @@
+module github.com/minikubeapi/minikube-api/sim/clustertest
+
+go 1.22

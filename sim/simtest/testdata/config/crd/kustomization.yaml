@@ -1,0 +1,3 @@
+resources: [bases/gadgets.yaml]
+patches:
+  - {path: patches/conversion.yaml, target: {kind: CustomResourceDefinition}}

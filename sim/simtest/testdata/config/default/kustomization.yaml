@@ -1,0 +1,3 @@
+namespace: shop-system
+namePrefix: shop-
+resources: [../crd, ../rbac, ../webhook]

@@ -1,0 +1,3 @@
+resources: [manifests.yaml]
+patches:
+  - {path: timeout_patch.yaml, target: {kind: ValidatingWebhookConfiguration}}

@@ -1,0 +1,1 @@
+- {op: add, path: /webhooks/0/timeoutSeconds, value: 7}
