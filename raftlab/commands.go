@@ -32,6 +32,7 @@ func init() {
 		{"restart", "NODE", "start a node from its disk", (*Lab).restart, nil},
 		{"wipe", "NODE", "restart a node with an empty disk, which Raft assumes never happens", (*Lab).wipe, nil},
 		{"partition", "GROUP...", "cut groups such as n1,n2 off from each other and from the rest", (*Lab).partition, nil},
+		{"isolate", "NODE", "cut a node off from every other, and keep the earlier cuts", (*Lab).isolate, nil},
 		{"heal", "", "end the partition", (*Lab).heal, nil},
 		{"snapshot", "NODE", "replace a node's applied entries with a snapshot", (*Lab).snapshot, nil},
 		{"add", "NODE", "ask the leader to add a member", (*Lab).add, nil},

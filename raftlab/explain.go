@@ -11,30 +11,52 @@ import (
 
 // explainAnswer says how a node answered a request, and why. The answer is the library's own; the reason is
 // read from the node's state, and from its disk, which does not have this step's changes yet.
-func (l *Lab) explainAnswer(n *node, request *pb.Message, sent []*pb.Message) {
-	var answer *pb.Message
+func (l *Lab) explainAnswer(n *node, request *pb.Message, sent []*pb.Message) (answer *pb.Message, _ decision) {
 	if i := slices.IndexFunc(sent, func(m *pb.Message) bool { return raft.IsResponseMsg(m.GetType()) }); i >= 0 {
 		answer = sent[i]
 	}
 	from, what := name(request.GetFrom()), kinds[request.GetType()]
 	isVote := request.GetType() == pb.MsgVote || request.GetType() == pb.MsgPreVote
+	verb, why := "refuses", ""
 	switch {
 	case !isVote && !fromLeader(request):
+		return answer, decision{}
 	case request.GetTerm() < n.seen.GetTerm():
-		l.note(n, "refuses %s's %s: that is for term %d, and %s is in term %d", from, what, request.GetTerm(), n, n.seen.GetTerm())
+		why = fmt.Sprintf("that is for term %d, and %s is in term %d", request.GetTerm(), n, n.seen.GetTerm())
 	case isVote && answer == nil && n.leads():
-		l.note(n, "ignores %s's %s: it is the leader, and has not lost its majority (CheckQuorum)", from, what)
+		verb, why = "ignores", "it is the leader, and has not lost its majority (CheckQuorum)"
 	case isVote && answer == nil:
-		l.note(n, "ignores %s's %s: it has heard from leader %s within %d ticks (CheckQuorum)", from, what, name(n.seen.Lead), electionTicks)
+		verb, why = "ignores", fmt.Sprintf("it has heard from leader %s within %d ticks (CheckQuorum)", name(n.seen.Lead), electionTicks)
 	case isVote && answer.GetReject():
-		l.note(n, "refuses %s's %s: %s", from, what, whyNoVote(n, request))
-	case request.GetType() == pb.MsgVote:
-		l.note(n, "votes for %s in term %d", from, request.GetTerm())
-	case request.GetType() == pb.MsgPreVote:
-		l.note(n, "would vote for %s in term %d", from, request.GetTerm())
+		why = whyNoVote(n, request)
+	case isVote:
+		if verb, why = "votes", whyVote(n, request); request.GetType() == pb.MsgPreVote {
+			verb = "would vote"
+		}
+		l.note(n, "%s for %s in term %d", verb, from, request.GetTerm()).Why = why
+		return answer, decision{why: why}
 	case answer.GetReject():
-		l.note(n, "refuses %s's append: it comes after entry %d of term %d, but %s", from, request.GetIndex(), request.GetLogTerm(), whyNoMatch(n, request))
+		why = fmt.Sprintf("it comes after entry %d of term %d, but %s", request.GetIndex(), request.GetLogTerm(), whyNoMatch(n, request))
+	default:
+		return answer, decision{}
 	}
+	l.note(n, "%s %s's %s: %s", verb, from, what, why).Refused = true
+	return answer, decision{refused: true, why: why}
+}
+
+// A decision is what an answer means. The library's own flag is not set in its answer to a deposed leader.
+type decision struct {
+	refused bool
+	why     string
+}
+
+func whyVote(n *node, request *pb.Message) string {
+	from, free := name(request.GetFrom()), fmt.Sprintf("it had not voted in term %d", request.GetTerm())
+	if saved, _, _ := n.disk.InitialState(); saved.GetTerm() == request.GetTerm() && saved.GetVote() == request.GetFrom() {
+		free = fmt.Sprintf("it had already voted for %s in term %d", from, request.GetTerm())
+	}
+	return fmt.Sprintf("%s, and %s's log (%s) is not behind its own (%s)",
+		free, from, logEnd(request.GetIndex(), request.GetLogTerm()), logEnd(n.lastIndex(), n.termAt(n.lastIndex())))
 }
 
 func whyNoVote(n *node, request *pb.Message) string {
@@ -93,9 +115,9 @@ var kinds = map[pb.MessageType]string{
 	pb.MsgSnap: "snapshot", pb.MsgProp: "proposal",
 }
 
-func describe(m *pb.Message) string {
+func describe(m parcel) string {
 	kind := kinds[m.GetType()]
-	if m.GetReject() {
+	if m.refused {
 		return fmt.Sprintf("%s refused, term %d", kind, m.GetTerm())
 	}
 	switch m.GetType() {

@@ -117,6 +117,20 @@ func (l *Lab) partition(groups []string) error {
 	return nil
 }
 
+func (l *Lab) isolate(args []string) error {
+	alone, err := l.find(args[0])
+	if err != nil {
+		return err
+	}
+	unused := 0
+	for _, n := range l.nodes {
+		unused = max(unused, n.side+1)
+	}
+	alone.side = unused
+	l.note(nil, "the network is %s", l.describeSides())
+	return nil
+}
+
 func (l *Lab) heal([]string) error { return l.partition(nil) }
 
 func (l *Lab) crash(args []string) error {

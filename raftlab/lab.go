@@ -105,12 +105,13 @@ func (l *Lab) playLine(line string, transcript io.Writer) error {
 	return err
 }
 
-// note records an event, of one node or else of the whole lab.
-func (l *Lab) note(n *node, format string, args ...any) {
+// note records an event, of one node or else of the whole lab. The caller may add to it, until the next.
+func (l *Lab) note(n *node, format string, args ...any) *Event {
 	event := Event{Tick: l.now, Text: fmt.Sprintf(format, args...)}
 	if n != nil {
 		event.Node = n.String()
 		event.Text = event.Node + " " + event.Text
 	}
 	l.events = append(l.events, event)
+	return &l.events[len(l.events)-1]
 }

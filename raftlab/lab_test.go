@@ -126,3 +126,29 @@ func TestALeaderThatOverwritesIsCaught(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestAnAnswerSaysWhetherItRefusesAndWhy(t *testing.T) {
+	const elected = "timeout n1; settle; "
+	for script, want := range map[string]Message{
+		"timeout n1; deliver n1 n2": {
+			Text: "pre-vote granted, term 1", Why: "it had not voted in term 1, and n1's log (empty) is not behind its own (empty)",
+		},
+		"prevote off; timeout n1; timeout n2; deliver n1 n2": {
+			Text: "vote refused, term 1", Refused: true, Why: "it has voted for itself in term 1",
+		},
+		elected + "propose a; drop; propose b; deliver n1 n2": {
+			Text: "append refused, term 1", Refused: true, Why: "it comes after entry 2 of term 1, but n2 has no entry 2",
+		},
+		"checkquorum off; " + elected + "isolate n1; timeout n3; timeout n2; settle; heal; propose n1 a; deliver n1 n2": {
+			Text: "append refused, term 2", Refused: true, Why: "that is for term 1, and n2 is in term 2",
+		},
+	} {
+		l := newLab(t, Config{})
+		do(t, l, script)
+		messages := l.State().Messages
+		last := messages[len(messages)-1]
+		if diff := cmp.Diff(want, Message{Text: last.Text, Refused: last.Refused, Why: last.Why}); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", script, diff)
+		}
+	}
+}

@@ -17,11 +17,19 @@ type network struct {
 type parcel struct {
 	*pb.Message
 	id int
+	decision
 }
 
 func (w *network) send(m *pb.Message) {
 	w.sent++
 	w.inFlight = append(w.inFlight, parcel{Message: m, id: w.sent})
+}
+
+// label says what an answer that has been sent means.
+func (w *network) label(answer *pb.Message, d decision) {
+	if i := slices.IndexFunc(w.inFlight, func(m parcel) bool { return m.Message == answer }); i >= 0 {
+		w.inFlight[i].decision = d
+	}
 }
 
 func (w *network) takeAll() (all []parcel) {
@@ -81,5 +89,5 @@ func (l *Lab) reportSnapshot(m *pb.Message, status raft.SnapshotStatus) {
 }
 
 func (m parcel) String() string {
-	return fmt.Sprintf("%s → %s (%s)", name(m.GetFrom()), name(m.GetTo()), describe(m.Message))
+	return fmt.Sprintf("%s → %s (%s)", name(m.GetFrom()), name(m.GetTo()), describe(m))
 }

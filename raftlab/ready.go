@@ -23,8 +23,9 @@ func (l *Lab) input(n *node, m *pb.Message, call func()) {
 	if m != nil {
 		l.observe(n, m)
 		ready := n.raw.Ready()
-		l.explainAnswer(n, m, ready.Messages)
+		answer, decided := l.explainAnswer(n, m, ready.Messages)
 		l.handle(n, ready, m)
+		l.network.label(answer, decided)
 	}
 	// A node's own vote, and its own copy of an entry, count only once stored; so one Ready leads to another.
 	for n.raw.HasReady() {

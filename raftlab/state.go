@@ -57,6 +57,9 @@ type Message struct {
 	// Type is the library's name for it, such as MsgVote, MsgApp or MsgHeartbeatResp.
 	Type string `json:"type"`
 	Text string `json:"text"`
+	// Refused is true of an answer that says no. Why is the sender's reason for that, or for granting a vote.
+	Refused bool   `json:"refused,omitempty"`
+	Why     string `json:"why,omitempty"`
 }
 
 // An Event says what happened and why.
@@ -64,6 +67,10 @@ type Event struct {
 	Tick int    `json:"tick"`
 	Node string `json:"node"` // empty if it concerns no single node
 	Text string `json:"text"` // a whole sentence
+	// Refused is true if a node turned down or ignored a request, and Text then has the reason. Why is the reason
+	// for a vote that it granted.
+	Refused bool   `json:"refused,omitempty"`
+	Why     string `json:"why,omitempty"`
 }
 
 // State returns the lab as it is now.
@@ -102,7 +109,8 @@ func (l *Lab) describeMessages() []Message {
 	messages := []Message{}
 	for _, m := range l.network.inFlight {
 		messages = append(messages, Message{
-			ID: m.id, From: name(m.GetFrom()), To: name(m.GetTo()), Type: m.GetType().String(), Text: describe(m.Message),
+			ID: m.id, From: name(m.GetFrom()), To: name(m.GetTo()), Type: m.GetType().String(), Text: describe(m),
+			Refused: m.refused, Why: m.why,
 		})
 	}
 	return messages

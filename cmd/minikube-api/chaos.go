@@ -1,37 +1,35 @@
 package main
 
 import (
-	"errors"
-	"math/rand/v2"
+	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/chaos"
-	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host"
 )
 
 func init() { register(groupBreak, newChaosCommand) }
 
 func newChaosCommand() *cobra.Command {
-	var options host.Options
-	var config chaos.Config
+	var trial trial
 	var schedule string
-	var dashboard bool
+	options, config := &trial.options, &trial.config
 	command := &cobra.Command{
 		Use:   "chaos",
 		Short: "Break a cluster under load, and check that nothing was lost",
 		Long: `Break a cluster of its own under load, heal it, and check the history of what its clients were told.
-The exit status is 1 if a check finds a violation. Ctrl-C ends the faults early, and goes on to the checks.`,
+The exit status is 1 if a check finds a violation. Ctrl-C ends the faults early, and goes on to the checks.
+
+With --dashboard the faults wait for the page's Start button, and the cluster stays after the verdict. The page or the
+commands below pace such a run, and one of "minikube-api demo".`,
 		Example: `  minikube-api chaos
   minikube-api chaos --members 5 --isolation process --faults 100 --election-timeout 300ms
   minikube-api chaos --stale-reads       # must fail
   minikube-api chaos --schedule schedule.txt`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if !cmd.Flags().Changed("seed") {
-				config.Seed = rand.Uint64N(1_000_000)
-			}
 			if cmd.Flags().Changed("faults") && !cmd.Flags().Changed("duration") {
 				config.Duration = 0
 			}
@@ -43,30 +41,10 @@ The exit status is 1 if a check finds a violation. Ctrl-C ends the faults early,
 			if config.StaleReads {
 				options.APIServers = max(options.APIServers, 2)
 			}
-			if err := config.Check(); err != nil {
-				return err
-			}
-			host, err := host.Start(cmd.Context(), options)
-			if err != nil {
-				return err
-			}
-			if dashboard {
-				say(cmd, "%s", host.Invitation())
-			}
-			say(cmd, "seed %d", config.Seed)
-			config.Progress = cmd.OutOrStdout()
-			report, err := chaos.Run(cmd.Context(), host.Cluster, options.Config, config)
-			if report != nil {
-				err = errors.Join(err, report.Print(cmd.OutOrStdout()))
-			}
-			if err = errors.Join(err, host.Close()); err == nil && !report.Passed() {
-				return exitStatus(1)
-			}
-			return err
+			return trial.run(cmd)
 		},
 	}
 	flags := command.Flags()
-	flags.Uint64Var(&config.Seed, "seed", 0, "choose the faults by this `NUMBER` (default a new one)")
 	flags.DurationVar(&config.Duration, "duration", 30*time.Second, "how long to go on, unless only --faults is given")
 	flags.IntVar(&config.Faults, "faults", 0, "stop after `N` faults")
 	flags.StringVar(&schedule, "schedule", "", "play the steps in `FILE`, in place of seeded ones")
@@ -74,9 +52,38 @@ The exit status is 1 if a check finds a violation. Ctrl-C ends the faults early,
 	flags.IntVar(&config.Clients, "clients", 5, "`N` clients at once")
 	flags.IntVar(&config.Rate, "rate", 100, "at most about `N` requests a second, of all clients together")
 	flags.BoolVar(&config.StaleReads, "stale-reads", false, "read from a frozen API server's cache, to see the checker fail")
-	flags.BoolVar(&dashboard, "dashboard", false, "print the address of the cluster's dashboard")
-	options.AddFlags(flags)
+	flags.BoolVar(&trial.onStage, "dashboard", false, "show the run on the dashboard, which starts, pauses and slows it")
+	trial.addFlags(command)
 	command.MarkFlagsMutuallyExclusive("schedule", "faults")
 	command.MarkFlagsMutuallyExclusive("schedule", "duration")
+	command.AddCommand(
+		newPaceCommand("start", "Let the faults of a run on the dashboard begin, or go on", chaos.Striking),
+		newPaceCommand("pause", "Hold that run before its next step; its clients keep writing", chaos.Paused),
+		newSlowCommand(),
+		newPaceCommand("finish", "End that run's faults, heal the cluster and give the verdict", chaos.Checking))
 	return command
+}
+
+func newPaceCommand(verb, short, phase string) *cobra.Command {
+	return &cobra.Command{
+		Use: verb, Short: short, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := call[any](cmd, "chaos/pace", chaos.Pace{Phase: phase})
+			return err
+		},
+	}
+}
+
+func newSlowCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "slow N", Short: "Make each wait of that run N times as long", Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			times, err := strconv.Atoi(args[0])
+			if err != nil {
+				return fmt.Errorf("N is %q: want a whole number, such as 2", args[0])
+			}
+			_, err = call[any](cmd, "chaos/pace", chaos.Pace{Slowdown: times})
+			return err
+		},
+	}
 }

@@ -43,17 +43,24 @@ func newMemberCommand() *cobra.Command {
 
 func newMemberListCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Short: "Show each member, and how many more may fail; needs no quorum", Args: cobra.NoArgs}
+	watch := command.Flags().BoolP("watch", "w", false, "keep the list up to date until Ctrl-C")
 	show := addOutputFlag(command)
-	command.RunE = func(cmd *cobra.Command, _ []string) error {
-		status, err := call[etcd.Status](cmd, "member/list", nil)
-		if err != nil {
-			return err
-		}
+	list := func(status etcd.Status) error {
 		rows := status.Table()
 		for _, note := range status.Notes() {
 			rows = append(rows, []string{note})
 		}
 		return show(status, rows)
+	}
+	command.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *watch {
+			return watchMembers(cmd, list)
+		}
+		status, err := call[etcd.Status](cmd, "member/list", nil)
+		if err != nil {
+			return err
+		}
+		return list(status)
 	}
 	return command
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host/control"
 	"github.com/minikubeapi/minikube-api/raftlab"
 )
 
@@ -45,6 +48,7 @@ The exit status is 1 if one of Raft's safety properties was broken.`,
 				}
 			}
 			err = driveLab(lab, args, lines, cmd.OutOrStdout())
+			showOnPage(cmd.Context(), lab.State())
 			if session != "" {
 				err = errors.Join(err, os.WriteFile(session, []byte(strings.Join(lab.State().Script, "\n")+"\n"), 0o644))
 			}
@@ -59,6 +63,15 @@ The exit status is 1 if one of Raft's safety properties was broken.`,
 	command.Flags().StringArrayVarP(&lines, "execute", "e", nil, "run `COMMANDS`, after the script if there is one")
 	command.Flags().StringVar(&session, "session", "", "go on from the lab saved in `FILE`, and rewrite that file")
 	return command
+}
+
+// showOnPage lets the dashboard of the lesson that runs this command follow the lab. The lesson does not depend on it.
+func showOnPage(ctx context.Context, state raftlab.State) {
+	const mostEvents = 1000
+	if page, found := host.FindPage(); found {
+		state.Events = state.Events[max(len(state.Events)-mostEvents, 0):]
+		_, _ = control.Call[any](ctx, page, "dashboard/lab/follow", state)
+	}
 }
 
 func driveLab(lab *raftlab.Lab, scripts, lines []string, out io.Writer) error {

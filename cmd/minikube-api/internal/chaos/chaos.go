@@ -35,6 +35,9 @@ type Config struct {
 	// StaleReads makes the clients read from the cache of the last API server, which the rounds freeze.
 	// That is not linearizable, and the run must say so.
 	StaleReads bool
+	// NoDeployment leaves out the Deployment that is scaled throughout, for a cluster that has its own to show.
+	NoDeployment bool
+	Stage        *Stage // nil unless there is an audience
 
 	Dir      string    // for the schedule and the picture; a new temporary one if empty
 	Progress io.Writer // gets a line for each step
@@ -75,18 +78,26 @@ type run struct {
 	mu           sync.Mutex // for what the clients add to; the strikes are the schedule's alone
 	history      history
 	acknowledged []operation
+	inFlight     map[int]operation // by client
+	checked      int               // acknowledged writes, by the last audit
+	ended        time.Duration     // when the clients were stopped
 
 	scalings, refusals int
-	measured           int // strikes whose silence is known
+	measured           int           // strikes whose silence is known
+	held               time.Duration // by a presenter
 }
 
 // Run puts a cluster, which was started from the given config, through faults under load. Then it heals the cluster
 // and checks the history. The end of ctx cuts only the faults short. An error means that there is no verdict.
-func Run(ctx context.Context, cluster *sim.Cluster, started sim.Config, config Config) (*Report, error) {
+func Run(ctx context.Context, cluster *sim.Cluster, started sim.Config, config Config) (report *Report, _ error) {
+	defer func() { config.Stage.end(report) }()
 	if err := config.Check(); err != nil {
 		return nil, err
 	}
-	r := &run{Config: config, cluster: cluster, election: cmp.Or(started.ElectionTimeout, 10*started.HeartbeatInterval, time.Second)}
+	r := &run{
+		Config: config, cluster: cluster, inFlight: map[int]operation{},
+		election: cmp.Or(started.ElectionTimeout, 10*started.HeartbeatInterval, time.Second),
+	}
 	// client-go's electors log every failure, and here they meet a lot.
 	lasting := klog.NewContext(context.WithoutCancel(ctx), klog.Logger{})
 	hangUp, err := r.connect()
@@ -94,11 +105,11 @@ func Run(ctx context.Context, cluster *sim.Cluster, started sim.Config, config C
 		return nil, err
 	}
 	defer hangUp()
-	deployed := started.Controllers == nil && started.Nodes != sim.None
+	deployed := started.Controllers == nil && started.Nodes != sim.None && !config.NoDeployment
 	if err := r.prepare(ctx, deployed); err != nil {
 		return nil, fmt.Errorf("preparing the cluster: %w", err)
 	}
-	report := &Report{Before: restingUsage(ctx, r.election/2)}
+	report = &Report{Before: restingUsage(ctx, r.election/2)}
 	if err := r.underLoad(lasting, deployed, func() error { return r.strike(ctx, report) }); err != nil {
 		return nil, err
 	}
@@ -192,9 +203,15 @@ func (r *run) underLoad(ctx context.Context, deployed bool, strike func() error)
 	if deployed {
 		working.Go(func() error { r.keepScaling(workCtx); return nil })
 	}
+	if r.Stage != nil {
+		r.Stage.with(func(*Progress) { r.Stage.run = r })
+		working.Go(func() error { r.keepAuditing(workCtx); return nil })
+	}
 	r.awaitWrites(ctx)
 	err := strike()
+	r.Stage.with(func(p *Progress) { p.Phase = Checking })
 	r.heal(ctx)
+	r.record(func(*history) { r.ended = r.now() })
 	stopWorking()
 	if err := errors.Join(err, working.Wait()); err != nil {
 		return err
@@ -203,7 +220,10 @@ func (r *run) underLoad(ctx context.Context, deployed bool, strike func() error)
 }
 
 func (r *run) strike(ctx context.Context, report *Report) (err error) {
-	defer func() { report.Took = r.now() }()
+	if !r.wait(ctx, Step{}) {
+		return nil
+	}
+	defer func(from time.Duration) { report.Took = r.now() - from }(r.now())
 	if r.Schedule != nil {
 		r.play(ctx, r.Schedule)
 		return nil

@@ -9,10 +9,10 @@ import (
 
 // A Verdict is what one check found.
 type Verdict struct {
-	Claim      string
-	Counts     string // what was looked at, or why nothing was
-	Skipped    bool
-	Violations []string
+	Claim      string   `json:"claim"`
+	Counts     string   `json:"counts"` // what was looked at, or why nothing was
+	Skipped    bool     `json:"skipped"`
+	Violations []string `json:"violations"`
 
 	object string // one whose history shows a violation, if any does
 }
@@ -28,19 +28,15 @@ var checks = []func(*history) Verdict{
 	checkLinearizable, checkDurable, checkWatches, checkTerms, checkHashes, checkConverged, checkMishaps,
 }
 
-// checkDurable compares the last list with what the writers were told. A write may be missing from it only if
-// a later one replaced it, or a deletion can have followed it.
+// checkDurable compares the last list with what the writers were told. A write that an earlier list was missing stays
+// lost, even if it has since been replaced.
 func checkDurable(h *history) Verdict {
 	v := Verdict{Claim: "no acknowledged write is lost"}
-	deletable := map[string]time.Duration{} // until when
-	for _, op := range h.operations {
-		if op.verb == remove && op.outcome == done {
-			deletable[op.key] = max(deletable[op.key], op.answered)
-		} else if op.verb == remove && op.outcome == unknown {
-			deletable[op.key] = forever
-		}
+	lost, acknowledged := missing(h.operations, h.final, forever)
+	for _, op := range union(h.lost, lost) {
+		v.violate(op.key, "this write is gone: %v", op)
 	}
-	var acknowledged, standing, denied int
+	var standing, denied int
 	for _, op := range h.operations {
 		switch found := h.final.objects[op.key]; {
 		case !op.puts() || op.outcome == unknown:
@@ -49,12 +45,7 @@ func checkDurable(h *history) Verdict {
 				v.violate(op.key, "this write is there, though it was turned down: %v", op)
 			}
 		case found == version{op.value, op.revision}:
-			acknowledged++
 			standing++
-		default:
-			if acknowledged++; found.revision <= op.revision && (found.revision != 0 || deletable[op.key] <= op.sent) {
-				v.violate(op.key, "this write is gone: %v", op)
-			}
 		}
 	}
 	v.Counts = fmt.Sprintf("%d acknowledged: %d still there, the rest replaced or deleted; %d turned down", acknowledged, standing, denied)
@@ -100,7 +91,7 @@ func checkConverged(h *history) Verdict {
 	v := Verdict{Claim: "the controllers converged"}
 	w := h.workload
 	if w == nil {
-		v.Skipped, v.Counts = true, "that takes every controller, and a node"
+		v.Skipped, v.Counts = true, "that takes every controller, a node, and a Deployment of the run's own"
 		return v
 	}
 	v.Counts = fmt.Sprintf("scaled %d times; %d Pods wanted, %d exist, %d ready", w.scalings, w.wanted, w.pods, w.ready)
@@ -116,7 +107,7 @@ func checkConverged(h *history) Verdict {
 }
 
 func checkMishaps(h *history) Verdict {
-	v := Verdict{Claim: "nothing crashed or stayed down", Counts: fmt.Sprintf("%d faults", len(h.strikes))}
+	v := Verdict{Claim: "nothing crashed or stayed down", Counts: fmt.Sprintf("%d scheduled faults", len(h.strikes))}
 	for _, mishap := range h.mishaps {
 		v.violate("", "%s", mishap)
 	}

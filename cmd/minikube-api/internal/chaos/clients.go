@@ -98,7 +98,8 @@ func (c *client) perform(op operation) operation {
 	if op.verb == update {
 		op.expect = c.seen[op.key].value
 	}
-	op.sent = c.now()
+	op.sent, op.outcome = c.now(), unknown
+	c.record(func(*history) { c.inFlight[c.id] = op })
 	object, err := c.send(ctx, op)
 	op.answered, op.outcome = c.now(), outcomeOf(err)
 	if op.outcome == done && op.verb != remove {
@@ -108,7 +109,8 @@ func (c *client) perform(op operation) operation {
 		}
 	}
 	c.record(func(h *history) {
-		if h.operations = append(h.operations, op); op.acknowledged() {
+		delete(c.inFlight, c.id)
+		if h.operations = append(h.operations, op); op.puts() && op.outcome == done {
 			c.acknowledged = append(c.acknowledged, op)
 		}
 		if err != nil && strings.Contains(err.Error(), "panic") {

@@ -12,6 +12,9 @@
 //
 // Each check is a pure function of the history, so a test can hand it one that is wrong.
 //
+// On a [Stage] a presenter paces the faults, and the check for lost writes also runs every second, so that an
+// audience can watch its count.
+//
 // Its counterparts are etcd's robustness tests and Jepsen. Faults of disks and clocks are left out. A seed
 // repeats the faults, but not how they interleave with the requests.
 package chaos

@@ -29,6 +29,7 @@ func (r *run) conclude(ctx context.Context, watchers []*watcher) error {
 		return fmt.Errorf("the last list: %w", err)
 	}
 	answered := r.now()
+	r.audit(r.history.final, sent)
 	r.record(func(h *history) {
 		for key := range h.byObject() {
 			read := operation{client: last.id, verb: list, key: key, outcome: notFound, sent: sent, answered: answered}

@@ -13,6 +13,7 @@ type history struct {
 	strikes    []strike
 	mishaps    []string // members that stopped by themselves, panics, and repairs that did not bring writes back
 
+	lost     []operation // acknowledged, and missing from a list
 	final    snapshot
 	hashes   []hash
 	workload *workload // nil if there are no controllers to run it

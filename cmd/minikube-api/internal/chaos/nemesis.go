@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/minikubeapi/minikube-api/internal/managers"
+	"github.com/minikubeapi/minikube-api/internal/parts"
 	"github.com/minikubeapi/minikube-api/internal/terminal"
 )
 
@@ -21,12 +22,12 @@ func (r *run) improvise(ctx context.Context, schedule io.Writer) error {
 		r.Seed, len(dice.members), len(dice.apiServers), r.election); err != nil {
 		return err
 	}
-	for ctx.Err() == nil && !r.troubled() {
+	for going := true; going && !r.troubled(); {
 		left := math.MaxInt
 		if r.Faults > 0 {
 			left = r.Faults - len(r.history.strikes)
 		}
-		if left == 0 || r.Duration > 0 && r.now() >= r.Duration {
+		if left == 0 || r.Duration > 0 && r.now()-r.held >= r.Duration {
 			break
 		}
 		round, text := dice.round(left), "\n"
@@ -36,7 +37,7 @@ func (r *run) improvise(ctx context.Context, schedule io.Writer) error {
 		if _, err := io.WriteString(schedule, text); err != nil {
 			return err
 		}
-		r.play(ctx, round)
+		going = r.play(ctx, round)
 	}
 	return nil
 }
@@ -58,27 +59,30 @@ func (r *run) shape(ctx context.Context) shape {
 	return s
 }
 
-// play takes the steps in turn. One that the cluster refuses, as to kill a member that is dead, is passed over.
-func (r *run) play(ctx context.Context, steps []Step) {
+// play takes the steps in turn, and reports whether it got to their end. One that the cluster refuses, as to kill a
+// member that is dead, is passed over.
+func (r *run) play(ctx context.Context, steps []Step) bool {
 	for _, step := range steps {
-		if ctx.Err() != nil {
-			return
+		if !r.wait(ctx, step) {
+			return false
 		}
 		if step.action == sleepStep {
-			sleep(ctx, step.duration)
 			continue
 		}
+		r.Stage.caption(step, false)
 		// A step is seen through, since half of a change of members would be left for the checks to trip over.
 		at := r.now()
 		result, err := r.take(context.WithoutCancel(ctx), step)
 		if err != nil {
 			r.refusals++
 			result = "refused: " + err.Error()
+			r.Stage.with(func(p *Progress) { p.Caption = fmt.Sprintf("The cluster refused the step %q.", step) })
 		} else if actions[step.action].fault {
 			r.history.strikes = append(r.history.strikes, strike{step: step, at: at})
 		}
 		fmt.Fprintf(r.Progress, "%7.1fs  %-40s %s\n", at.Seconds(), terminal.Line(step.String()), terminal.Line(result))
 	}
+	return true
 }
 
 func (r *run) take(ctx context.Context, step Step) (string, error) {
@@ -132,8 +136,17 @@ func longestSilence(acknowledged []operation, from time.Duration) (longest time.
 	return longest
 }
 
-// heal undoes whatever the schedule has left broken, and waits for writes.
+// heal undoes whatever the schedule or a presenter has left broken, and waits for writes.
 func (r *run) heal(ctx context.Context) {
+	injected := parts.Of(r.cluster).Faults
+	for _, listed := range injected.List() {
+		if fault, err := injected.Find(listed.ID); err == nil {
+			fault.Remove()
+		}
+	}
+	for _, node := range r.cluster.Nodes() {
+		_ = r.cluster.StartNode(node.Name) // It refuses only a node that runs.
+	}
 	var lines []string
 	if len(r.shape(ctx).members) > 0 {
 		lines = append(lines, healAll, resumeAll, startAll)

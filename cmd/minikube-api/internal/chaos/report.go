@@ -20,6 +20,8 @@ type Report struct {
 	Verdicts        []Verdict
 	Faults, Refused int
 	Took            time.Duration
+	Tally           *Tally
+	struck          []time.Duration // when each fault fell, a presenter's too
 	// Silences holds, for each kind of fault, how long writes stopped each time.
 	Silences map[string][]time.Duration
 	// Before and After are counted with the cluster whole and the clients at rest.
@@ -38,6 +40,7 @@ func (r *run) judge(report *Report) (err error) {
 		kind := particulars.ReplaceAllString(s.step.String(), "")
 		report.Silences[kind] = append(report.Silences[kind], s.silence)
 	}
+	report.Tally, report.struck = r.tally(), r.struck()
 	for _, check := range checks {
 		report.Verdicts = append(report.Verdicts, check(h))
 	}
@@ -50,6 +53,19 @@ func (r *run) judge(report *Report) (err error) {
 		return err
 	}
 	return h.draw(report.Verdicts[i].object, report.Picture)
+}
+
+func (r *run) struck() (times []time.Duration) {
+	if r.Stage != nil {
+		for _, at := range r.Stage.faults() {
+			times = append(times, at.Sub(r.began))
+		}
+		return times
+	}
+	for _, s := range r.history.strikes {
+		times = append(times, s.at)
+	}
+	return times
 }
 
 // Passed reports whether no check found a violation.
@@ -66,12 +82,12 @@ func (r *Report) Print(w io.Writer) error {
 			kind, fmt.Sprint(len(times)), times[len(times)/2].Round(time.Millisecond).String(), times[len(times)-1].Round(time.Millisecond).String(),
 		})
 	}
-	fmt.Fprintln(w)
-	if err := terminal.Table(w, rows); err != nil {
-		return err
-	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "\n%d faults in %v; %d steps refused\n", r.Faults, r.Took.Round(time.Second/10), r.Refused)
+	fmt.Fprintf(&text, "\n%s\n\n%s\n", strings.Join(r.headline(), "\n"), r.drawing())
+	if r.Faults+r.Refused > 0 {
+		_ = terminal.Table(&text, rows) // A Builder takes every write.
+		fmt.Fprintf(&text, "\n%d faults in %v; %d steps refused\n", r.Faults, r.Took.Round(time.Second/10), r.Refused)
+	}
 	fmt.Fprintf(&text, "goroutines: %d before, %d after; descriptors: %d before, %d after\n\n",
 		r.Before.Goroutines, r.After.Goroutines, r.Before.Descriptors, r.After.Descriptors)
 	for _, v := range r.Verdicts {

@@ -11,7 +11,9 @@
 // stands still while the actual half goes on, which is the truth about Kubernetes too.
 //
 // The page is the modules in the folder page, served as they are written. It asks twice a second while it is
-// visible, and its buttons call the same actions as the command line. Nothing here runs until it asks.
+// visible, and its buttons call the same actions as the command line. Nothing here runs until a page is opened. What
+// must outlast a reload or a hidden tab is done here: requests to a Service, a scaling that waits for a quorum, and
+// the recording, from which the same page can replay a run out of one file.
 //
 // Its counterparts are the Kubernetes Dashboard, which begins at the API, and Raft visualisers, which end at the log.
 //

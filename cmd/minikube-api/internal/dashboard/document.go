@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/pmezard/go-difflib/difflib"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -18,12 +17,7 @@ import (
 	"github.com/minikubeapi/minikube-api/internal/terminal"
 )
 
-const (
-	shownLines      = 2000
-	shownLineLength = 2000
-	shownFields     = 300
-	diffContext     = 2
-)
+const shownFields = 300
 
 // A document is one stored value, made fit to read.
 type document struct {
@@ -110,42 +104,4 @@ func ownerOf(managed metav1.ManagedFieldsEntry) owner {
 	}
 	o.Fields, o.More = first(o.Fields, shownFields)
 	return o
-}
-
-func split(text string) []string {
-	lines, more := first(strings.Split(strings.TrimSuffix(text, "\n"), "\n"), shownLines)
-	for i, line := range lines {
-		if len(line) > shownLineLength {
-			line = fmt.Sprintf("%s… (%d bytes)", strings.ToValidUTF8(line[:shownLineLength], ""), len(line))
-		}
-		lines[i] = terminal.Text(line)
-	}
-	if more > 0 {
-		lines = append(lines, fmt.Sprintf("… and %d more lines", more))
-	}
-	return lines
-}
-
-// diff returns lines that begin with a space, + or -, and a lone @ for each stretch that it skips.
-func diff(before, after []string) []string {
-	lines := []string{}
-	mark := func(sign string, texts []string) {
-		for _, text := range texts {
-			lines = append(lines, sign+text)
-		}
-	}
-	for i, hunk := range difflib.NewMatcher(before, after).GetGroupedOpCodes(diffContext) {
-		if i > 0 {
-			lines = append(lines, "@")
-		}
-		for _, op := range hunk {
-			if op.Tag == 'e' {
-				mark(" ", before[op.I1:op.I2])
-			} else {
-				mark("-", before[op.I1:op.I2])
-				mark("+", after[op.J1:op.J2])
-			}
-		}
-	}
-	return lines
 }

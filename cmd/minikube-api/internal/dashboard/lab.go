@@ -49,3 +49,10 @@ func runLab(ctx context.Context, step labStep) (answer labAnswer, err error) {
 	answer.Events = answer.Events[max(len(answer.Events)-shownEvents, 0):]
 	return answer, nil
 }
+
+// followLab takes the state of the lab that a lesson's command has just moved.
+func (d *Dashboard) followLab(_ context.Context, state raftlab.State) (struct{}, error) {
+	state.Events = state.Events[max(len(state.Events)-shownEvents, 0):]
+	d.lab.Store(&state)
+	return struct{}{}, nil
+}

@@ -160,6 +160,13 @@ func (m *mirror) watch(ctx context.Context, client *clientv3.Client) (compacted 
 	return false
 }
 
+// get returns nil if there is no such key, or the mirror has not loaded.
+func (m *mirror) get(key string) *summary {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.objects[key]
+}
+
 // all returns every object, in no order, and the revision of the last change. That is 0 until it has loaded.
 func (m *mirror) all() (objects []*summary, revision int64) {
 	m.mu.RLock()

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,8 +24,8 @@ type objectQuery struct {
 
 // A story is an object, and how it came to be so.
 type story struct {
-	Revisions []revision `json:"revisions"` // newest first; none if there is no such key
-	Text      []string   `json:"text"`      // of the newest
+	Revisions []revision `json:"revisions"` // newest first; none if there never was such a key
+	Text      []string   `json:"text"`      // of the newest that has a value
 	Owners    []owner    `json:"owners"`
 	Secret    bool       `json:"secret"`
 	// Earlier is the At that goes on further back, or 0. Compacted is true if etcd has forgotten what came before.
@@ -36,7 +37,8 @@ type revision struct {
 	Revision int64    `json:"revision"`
 	Writer   string   `json:"writer"` // if the timeline remembers
 	Created  bool     `json:"created"`
-	Diff     []string `json:"diff"` // nil if the revision before is not known
+	Deleted  bool     `json:"deleted"`
+	Diff     []string `json:"diff"` // nil for a deletion, and if the revision before is not known
 }
 
 func (d *Dashboard) object(ctx context.Context, q objectQuery) (story, error) {
@@ -48,8 +50,7 @@ func (d *Dashboard) object(ctx context.Context, q objectQuery) (story, error) {
 	if err != nil {
 		return s, err
 	}
-	// One more is read than is shown, for the last to be compared with.
-	versions, compacted, err := lookBack(ctx, client, q.Key, q.At, shownRevisions+1)
+	versions, compacted, err := lookBack(ctx, client, q.Key, q.At, d.timeline.Deletions()[q.Key])
 	if s.Compacted = compacted; err != nil || len(versions) == 0 {
 		return s, err
 	}
@@ -57,16 +58,18 @@ func (d *Dashboard) object(ctx context.Context, q objectQuery) (story, error) {
 	numbers := make([]int64, len(versions))
 	var previous *document
 	for i, kv := range slices.Backward(versions) {
-		documents[i], numbers[i] = read(kv.Value, s.Secret && !q.Reveal, previous), kv.ModRevision
+		if numbers[i] = kv.ModRevision; kv.Version > 0 {
+			documents[i] = read(kv.Value, s.Secret && !q.Reveal, previous)
+			s.Text, s.Owners = shorten(documents[i].lines), documents[i].owners
+		}
 		previous = documents[i]
 	}
-	s.Text, s.Owners = documents[0].lines, documents[0].owners
 	writers := d.timeline.Writers(numbers)
 	for i, kv := range versions[:min(len(versions), shownRevisions)] {
-		r := revision{Revision: kv.ModRevision, Writer: writers[kv.ModRevision], Created: kv.Version == 1}
+		r := revision{Revision: kv.ModRevision, Writer: writers[kv.ModRevision], Created: kv.Version == 1, Deleted: kv.Version == 0}
 		if r.Created {
 			r.Diff = diff(nil, documents[i].lines)
-		} else if i+1 < len(versions) {
+		} else if !r.Deleted && i+1 < len(versions) && documents[i+1] != nil {
 			r.Diff = diff(documents[i+1].lines, documents[i].lines)
 		}
 		s.Revisions = append(s.Revisions, r)
@@ -77,25 +80,34 @@ func (d *Dashboard) object(ctx context.Context, q objectQuery) (story, error) {
 	return s, nil
 }
 
-// lookBack returns a key's values, newest first. Each knows the revision that wrote it, so the one before is
-// whatever the key held a revision earlier.
-func lookBack(ctx context.Context, client *clientv3.Client, key string, at int64, most int) (versions []*mvccpb.KeyValue, compacted bool, _ error) {
+// lookBack returns a key's values, newest first, and one more than are shown, for the last to be compared with. Each
+// knows the revision that wrote it, so the one before is whatever the key held a revision earlier. Where it held
+// nothing, the way back is by its deletions, each of which is given as a value of version 0.
+func lookBack(ctx context.Context, client *clientv3.Client, key string, at int64, deletions []int64) (versions []*mvccpb.KeyValue, compacted bool, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	for len(versions) < most {
-		answer, err := client.Get(ctx, key, clientv3.WithSerializable(), clientv3.WithRev(at))
-		switch {
-		case errors.Is(err, rpctypes.ErrCompacted):
-			return versions, true, nil
-		case err != nil:
-			return nil, false, fmt.Errorf("reading %s from etcd: %w", key, err)
-		case len(answer.Kvs) == 0:
-			return versions, false, nil
+	for absent := false; len(versions) <= shownRevisions; {
+		var kv *mvccpb.KeyValue
+		if !absent {
+			answer, err := client.Get(ctx, key, clientv3.WithSerializable(), clientv3.WithRev(at))
+			switch {
+			case errors.Is(err, rpctypes.ErrCompacted):
+				return versions, true, nil
+			case err != nil:
+				return nil, false, fmt.Errorf("reading %s from etcd: %w", key, err)
+			case len(answer.Kvs) > 0:
+				kv = answer.Kvs[0]
+			}
+			at = cmp.Or(at, answer.Header.Revision)
 		}
-		kv := answer.Kvs[0]
-		if versions, at = append(versions, kv), kv.ModRevision-1; kv.Version == 1 {
-			break
+		if kv == nil {
+			earlier, _ := slices.BinarySearch(deletions, at+1)
+			if earlier == 0 {
+				break
+			}
+			kv = &mvccpb.KeyValue{ModRevision: deletions[earlier-1]}
 		}
+		versions, at, absent = append(versions, kv), kv.ModRevision-1, kv.Version == 1
 	}
 	return versions, false, nil
 }

@@ -4,46 +4,59 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 
-	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host/control"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/chaos"
 	"github.com/minikubeapi/minikube-api/internal/etcd"
+	"github.com/minikubeapi/minikube-api/internal/parts"
+	"github.com/minikubeapi/minikube-api/raftlab"
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
 // The page gets only as much as it can show, however large the cluster.
 const (
-	shownEntries     = 5
-	shownDeployments = 30
-	shownReplicaSets = 4
-	shownServices    = 8
+	shownEntries   = 5
+	shownWorkloads = 30
+	shownServices  = 8
 )
 
 // A focus is the part of the cluster that the page wants in detail.
 type focus struct {
-	Match string // in the NAMESPACE/NAME of Deployments, Services and Pods
+	Match string // in the NAMESPACE/NAME of workloads, Services and Pods, or in the name of a Pod's node
 	Node  string // whose Pods to list, even if the cluster has too many to list all
 }
 
-func (f focus) matches(object id) bool {
-	return f.Match == "" || strings.Contains(object.namespace+"/"+object.name, strings.ToLower(f.Match))
+func (f focus) matches(o object, node string) bool {
+	match := strings.ToLower(strings.TrimSpace(f.Match))
+	return match == "" || strings.Contains(o.Namespace+"/"+o.Name, match) || strings.Contains(node, match)
 }
 
 type overview struct {
+	Time       time.Time       `json:"time"`
+	Lesson     *Lesson         `json:"lesson"`
+	Lab        *raftlab.State  `json:"lab"`
+	Run        *chaos.Progress `json:"run"`
+	HasCluster bool            `json:"hasCluster"`
+	*state
+}
+
+// state is that of the cluster.
+type state struct {
 	Etcd       *etcd.Status    `json:"etcd"`     // nil if it is somebody else's
 	Revision   int64           `json:"revision"` // of the desired state, or 0 while it loads
 	APIServers []sim.APIServer `json:"apiServers"`
 	Managers   []sim.Manager   `json:"managers"`
 	Leases     []lease         `json:"leases"`
 
-	Deployments     []deployment `json:"deployments"`
-	MoreDeployments int          `json:"moreDeployments"`
-	Services        []object     `json:"services"`
-	MoreServices    int          `json:"moreServices"`
+	Workloads     []workload         `json:"workloads"`
+	MoreWorkloads int                `json:"moreWorkloads"`
+	Scalings      map[string]scaling `json:"scalings"` // by key
+	Services      []object           `json:"services"`
+	MoreServices  int                `json:"moreServices"`
+	Traffic       *traffic           `json:"traffic"`
 	placement
 }
 
@@ -62,29 +75,14 @@ type lease struct {
 	Left    float64 `json:"left"`
 }
 
-type deployment struct {
-	object
-	Wanted      int          `json:"wanted"`
-	Ready       int          `json:"ready"`   // as its status has it
-	Running     int          `json:"running"` // as the nodes have it
-	ReplicaSets []replicaSet `json:"replicaSets"`
-}
-
-type replicaSet struct {
-	object
-	Revision int    `json:"revision"`
-	Image    string `json:"image"`
-	Wanted   int    `json:"wanted"`
-	Ready    int    `json:"ready"`
-}
-
 // connect returns the state of etcd, and the client of the member that knows the most.
 func (d *Dashboard) connect(ctx context.Context) (*etcd.Status, *clientv3.Client, error) {
-	status, err := control.Call[etcd.Status](ctx, d.control, "member/list", control.MemberQuery{Tail: shownEntries})
-	if err != nil {
+	members := parts.Of(d.cluster).Members
+	if members == nil {
 		client, err := d.mirror.follow(d.cluster.EtcdEndpoints())
 		return nil, client, err
 	}
+	status := members.Status(ctx, shownEntries)
 	// The leader is preferred, since otherwise whoever happened to be asked last would be ahead.
 	var best *etcd.Member
 	for i, m := range status.Members {
@@ -101,20 +99,25 @@ func (d *Dashboard) connect(ctx context.Context) (*etcd.Status, *clientv3.Client
 	return &status, client, err
 }
 
-func (d *Dashboard) overview(ctx context.Context, f focus) (overview, error) {
-	o := overview{APIServers: d.cluster.APIServers(), Managers: d.cluster.Managers(), Leases: []lease{}, Services: []object{}}
+func (d *Dashboard) overview(ctx context.Context, f focus) overview {
+	o := overview{Lesson: d.lesson.Load(), Lab: d.lab.Load(), HasCluster: d.cluster != nil}
+	if o.HasCluster {
+		o.state = d.state(ctx, f)
+	}
+	if stage := d.stage.Load(); stage != nil {
+		o.Run = stage.Progress()
+	}
+	o.Time = time.Now()
+	return o
+}
+
+func (d *Dashboard) state(ctx context.Context, f focus) *state {
+	o := &state{Leases: []lease{}, Services: []object{}}
 	o.Etcd, _, _ = d.connect(ctx) // With no member to follow, the mirror still has what it last saw.
+	o.APIServers, o.Managers, o.Scalings = d.cluster.APIServers(), d.cluster.Managers(), d.scalings()
 	all, revision := d.mirror.all()
 	o.Revision = revision
-	stored := map[string][]*summary{}
-	for _, s := range all {
-		if s.fields != nil {
-			stored[s.folder] = append(stored[s.folder], s)
-		}
-	}
-	for _, list := range stored {
-		slices.SortFunc(list, func(a, b *summary) int { return cmp.Compare(a.key, b.key) })
-	}
+	stored := byFolder(all)
 
 	for _, s := range stored["leases"] {
 		if s.Metadata.Namespace == "kube-system" && (s.Metadata.Name == "kube-controller-manager" || s.Metadata.Name == "kube-scheduler") {
@@ -123,51 +126,37 @@ func (d *Dashboard) overview(ctx context.Context, f focus) (overview, error) {
 		}
 	}
 	for _, s := range stored["services"] {
-		if len(s.Spec.Selector) > 0 && f.matches(s.id()) {
+		if len(s.Spec.Selector) > 0 && f.matches(s.object(), "") {
 			o.Services = append(o.Services, s.object())
 		}
 	}
 	o.Services, o.MoreServices = first(o.Services, shownServices)
-	var running map[id]int
-	o.placement, running = place(stored, d.cluster.Nodes(), f)
-	o.Deployments, o.MoreDeployments = first(deployments(stored, running, f), shownDeployments)
-	return o, nil
+	var pods map[string]pod
+	o.placement, pods = place(stored, d.cluster.Nodes(), f)
+	o.Workloads, o.MoreWorkloads = first(workloads(stored, pods, f), shownWorkloads)
+	if flow := d.traffic.Load(); flow != nil {
+		flow.show(o)
+	}
+	return o
 }
+
+// byFolder sorts out the objects that the overview can show. A mirror Pod is only a picture of a member, a server
+// or a manager, which are shown themselves.
+func byFolder(all []*summary) map[string][]*summary {
+	stored := map[string][]*summary{}
+	for _, s := range all {
+		if s.fields != nil && s.folder != "events" && (s.folder != "pods" || s.Metadata.Annotations.Mirror == nil) {
+			stored[s.folder] = append(stored[s.folder], s)
+		}
+	}
+	for _, list := range stored {
+		slices.SortFunc(list, byKey)
+	}
+	return stored
+}
+
+func byKey(a, b *summary) int { return cmp.Compare(a.key, b.key) }
 
 func first[T any](all []T, most int) (shown []T, more int) {
 	return all[:min(len(all), most)], max(len(all)-most, 0)
-}
-
-// deployments is given the number of ready Pods that the nodes run for each ReplicaSet.
-func deployments(stored map[string][]*summary, running map[id]int, f focus) []deployment {
-	owned := map[id][]*summary{}
-	for _, s := range stored["replicasets"] {
-		owned[s.owner("Deployment")] = append(owned[s.owner("Deployment")], s)
-	}
-	all := []deployment{}
-	for _, s := range stored["deployments"] {
-		if !f.matches(s.id()) {
-			continue
-		}
-		d := deployment{object: s.object(), Wanted: s.Spec.Replicas, Ready: s.Status.ReadyReplicas, ReplicaSets: []replicaSet{}}
-		for _, set := range owned[s.id()] {
-			d.Running += running[set.id()]
-			d.ReplicaSets = append(d.ReplicaSets, set.replicaSet())
-		}
-		slices.SortStableFunc(d.ReplicaSets, func(a, b replicaSet) int {
-			return cmp.Or(cmp.Compare(min(b.Wanted, 1), min(a.Wanted, 1)), cmp.Compare(b.Revision, a.Revision))
-		})
-		d.ReplicaSets, _ = first(d.ReplicaSets, shownReplicaSets)
-		all = append(all, d)
-	}
-	return all
-}
-
-func (s *summary) replicaSet() replicaSet {
-	set := replicaSet{object: s.object(), Wanted: s.Spec.Replicas, Ready: s.Status.ReadyReplicas}
-	set.Revision, _ = strconv.Atoi(s.Metadata.Annotations.Revision)
-	if containers := s.Spec.Template.Spec.Containers; len(containers) > 0 {
-		set.Image = containers[0].Image
-	}
-	return set
 }

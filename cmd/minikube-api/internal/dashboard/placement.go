@@ -3,11 +3,10 @@ package dashboard
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/minikubeapi/minikube-api/internal/podstate"
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
@@ -24,12 +23,13 @@ const (
 	failing  = "failing"
 	ending   = "ending"
 	missing  = "missing" // etcd has it on a node that does not run it
+	done     = "done"
 )
 
 // A placement is the Pods that etcd has, laid over those that the nodes run.
 type placement struct {
 	Nodes       []*node `json:"nodes"`
-	Running     int     `json:"running"` // ready or not, and whatever the focus
+	Running     int     `json:"running"` // with all containers started, ready or not, and whatever the focus
 	Crowded     bool    `json:"crowded"` // too many Pods to list
 	Waiting     []pod   `json:"waiting"` // for a node
 	MoreWaiting int     `json:"moreWaiting"`
@@ -50,12 +50,14 @@ type pod struct {
 	Detail   string `json:"detail"`   // of a missing Pod, what etcd says of it
 	Revision int    `json:"revision"` // of its ReplicaSet, if that has a Deployment
 	Restarts int    `json:"restarts"`
+	Answered int    `json:"answered"` // of the dashboard's requests
+	node     string
 }
 
-// place also returns how many ready Pods the nodes run for each ReplicaSet.
-func place(stored map[string][]*summary, machines []sim.Node, f focus) (placement, map[id]int) {
+// place also returns how each Pod that etcd has really is, by key.
+func place(stored map[string][]*summary, machines []sim.Node, f focus) (placement, map[string]pod) {
 	p := placement{Nodes: []*node{}, Waiting: []pod{}}
-	nodes, unclaimed, revisions, running := map[string]*node{}, map[id]*summary{}, map[id]int{}, map[id]int{}
+	nodes, wanted, rollouts, pods := map[string]*node{}, map[string]*summary{}, map[types.UID]int{}, map[string]pod{}
 	nodeCalled := func(name string) *node {
 		if nodes[name] == nil {
 			nodes[name] = &node{Name: name, Counts: map[string]int{}, Pods: []pod{}}
@@ -64,32 +66,31 @@ func place(stored map[string][]*summary, machines []sim.Node, f focus) (placemen
 		return nodes[name]
 	}
 	placed := 0
-	put := func(n *node, shown pod) {
-		if f.matches(id{shown.Namespace, shown.Name}) {
+	put := func(shown pod) {
+		if n := nodeCalled(shown.node); f.matches(shown.object, n.Name) {
 			n.Pods, placed = append(n.Pods, shown), placed+1
 			n.Counts[shown.State]++
 		}
 	}
 	for _, s := range stored["replicasets"] {
-		revisions[s.id()], _ = strconv.Atoi(s.Metadata.Annotations.Revision)
+		rollouts[s.Metadata.UID] = s.rollout()
 	}
 	for _, s := range stored["pods"] {
-		unclaimed[s.id()] = s
+		wanted[s.key] = s
 	}
 
 	for _, machine := range machines {
 		n := nodeCalled(machine.Name)
 		n.Simulated, n.On = true, machine.On
-		p.Running += len(machine.Pods)
 		for _, actual := range machine.Pods {
-			shown, key := runningPod(actual), id{actual.Namespace, actual.Name}
-			if s := unclaimed[key]; s != nil && s.Spec.NodeName == machine.Name {
-				delete(unclaimed, key)
-				if shown.Revision = revisions[s.owner("ReplicaSet")]; shown.State == ready {
-					running[s.owner("ReplicaSet")]++
-				}
+			shown := runningPod(actual, machine.Name)
+			if s := wanted[shown.Key]; s != nil && s.Spec.NodeName == machine.Name {
+				shown.Revision = rollouts[s.owner()]
+				pods[s.key] = shown
 			}
-			put(n, shown)
+			if put(shown); actual.Status == "Running" {
+				p.Running++
+			}
 		}
 	}
 	for _, s := range stored["minions"] {
@@ -100,24 +101,16 @@ func place(stored map[string][]*summary, machines []sim.Node, f focus) (placemen
 		}
 	}
 	for _, s := range stored["pods"] {
-		if unclaimed[s.id()] == nil || podstate.Terminal(corev1.PodPhase(s.Status.Phase)) {
+		if _, runs := pods[s.key]; runs {
 			continue
 		}
-		shown := pod{object: s.object(), State: missing, Detail: s.Status.Phase, Revision: revisions[s.owner("ReplicaSet")]}
-		// A running node is only a moment away from taking a new Pod on, or from reporting that an old one has gone.
-		switch on := nodes[s.Spec.NodeName] != nil && nodes[s.Spec.NodeName].On; {
-		case s.Metadata.DeletionTimestamp != nil:
-			if shown.Detail = "Terminating"; on {
-				shown.State = ending
-			}
-		case on && s.Status.Phase == "Pending":
-			shown.State = starting
-		}
-		if s.Spec.NodeName != "" {
-			put(nodeCalled(s.Spec.NodeName), shown)
-		} else if f.matches(s.id()) {
-			_, why := s.condition("PodScheduled")
-			shown.Detail = cmp.Or(why, "not yet scheduled")
+		shown := storedPod(s, nodes[s.Spec.NodeName] != nil && nodes[s.Spec.NodeName].On)
+		shown.Revision = rollouts[s.owner()]
+		switch pods[s.key] = shown; {
+		case shown.State == done || shown.State == failing: // It has ended, and is rightly on no node.
+		case shown.node != "":
+			put(shown)
+		case f.matches(shown.object, ""):
 			p.Waiting = append(p.Waiting, shown)
 		}
 	}
@@ -130,13 +123,35 @@ func place(stored map[string][]*summary, machines []sim.Node, f focus) (placemen
 		}
 		slices.SortFunc(n.Pods, func(a, b pod) int { return cmp.Compare(a.Key, b.Key) })
 	}
-	return p, running
+	return p, pods
 }
 
-func runningPod(actual sim.Pod) pod {
+// storedPod describes one that no node runs. A node that is on is only a moment away from taking a new Pod on, or
+// from reporting that an old one has gone.
+func storedPod(s *summary, nodeIsOn bool) pod {
+	shown := pod{object: s.object(), State: missing, Detail: s.Status.Phase, node: s.Spec.NodeName}
+	switch phase := corev1.PodPhase(s.Status.Phase); {
+	case phase == corev1.PodSucceeded:
+		shown.State = done
+	case phase == corev1.PodFailed:
+		shown.State = failing
+	case shown.node == "":
+		_, why := s.condition("PodScheduled")
+		shown.State, shown.Detail = starting, cmp.Or(why, "not yet scheduled")
+	case s.Metadata.DeletionTimestamp != nil:
+		if shown.Detail = "Terminating"; nodeIsOn {
+			shown.State = ending
+		}
+	case nodeIsOn && phase == corev1.PodPending:
+		shown.State = starting
+	}
+	return shown
+}
+
+func runningPod(actual sim.Pod, node string) pod {
 	shown := pod{
-		object: object{registryPrefix + "pods/" + actual.Namespace + "/" + actual.Name, actual.Namespace, actual.Name},
-		State:  failing, Detail: actual.Status, Restarts: actual.Restarts,
+		object: object{podKey(actual.Namespace, actual.Name), actual.Namespace, actual.Name},
+		State:  failing, Detail: actual.Status, Restarts: actual.Restarts, node: node,
 	}
 	switch {
 	case actual.Status == "Terminating":

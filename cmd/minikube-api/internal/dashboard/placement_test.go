@@ -41,7 +41,7 @@ func TestACrowdIsCountedAndOnlyTheFocusListed(t *testing.T) {
 	if answer, _ := json.Marshal(p); p.Running != 4900 || len(p.Nodes[1].Pods) != 100 || len(answer) > 32<<10 {
 		t.Errorf("%d Pods run and %d are listed, in %d bytes; want 4900 and 100, in 32 KiB", p.Running, len(p.Nodes[1].Pods), len(answer))
 	}
-	if p, _ := place(stored, machines, focus{Match: "WEB-7-0"}); p.Crowded || len(p.Nodes[6].Pods) != 10 {
+	if p, _ := place(stored, machines, focus{Match: "WEB-7-0 "}); p.Crowded || len(p.Nodes[6].Pods) != 10 {
 		t.Errorf("a filter lists %d Pods, want 10", len(p.Nodes[6].Pods))
 	}
 }

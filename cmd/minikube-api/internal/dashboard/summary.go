@@ -3,10 +3,14 @@ package dashboard
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"go.etcd.io/etcd/api/v3/mvccpb"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
@@ -15,48 +19,77 @@ type summary struct {
 	key      string
 	folder   string // the part of the key after /registry/, such as pods
 	revision int64
-	*fields  // nil but for the kinds that the overview shows
+	*fields  // nil if it is no object
 }
 
-// fields are those that the overview needs, of all of its kinds at once.
-type fields struct {
+// A head is what every object has.
+type head struct {
+	Kind     string
 	Metadata struct {
 		Namespace, Name   string
+		UID               types.UID
 		DeletionTimestamp *string
-		OwnerReferences   []struct{ Kind, Name string }
+		OwnerReferences   []metav1.OwnerReference
 		Annotations       struct {
-			Revision string `json:"deployment.kubernetes.io/revision"`
+			Revision string  `json:"deployment.kubernetes.io/revision"`
+			Mirror   *string `json:"kubernetes.io/config.mirror"`
 		}
 	}
+}
+
+// fields are those that the page needs, of all of its built-in kinds at once.
+type fields struct {
+	head
 	Spec struct {
-		Replicas int
-		Template struct {
+		Replicas    int
+		Completions *int
+		Schedule    string
+		Suspend     bool
+		Template    struct {
 			Spec struct{ Containers []struct{ Image string } }
 		}
-		NodeName             string
-		Selector             map[string]any
-		HolderIdentity       string
-		LeaseDurationSeconds int
-		RenewTime            time.Time
+		NodeName                   string
+		InitContainers, Containers []struct{ Name string }
+		Selector                   map[string]any
+		HolderIdentity             string
+		LeaseDurationSeconds       int
+		RenewTime                  time.Time
 	}
 	Status struct {
-		ReadyReplicas int
-		Phase         string
-		Conditions    []struct{ Type, Status, Message string }
+		ReadyReplicas                       int
+		DesiredNumberScheduled, NumberReady int
+		Succeeded, Failed                   int
+		Phase                               string
+		Conditions                          []struct{ Type, Status, Message string }
 	}
+	eventFields
+}
+
+// workloadFolders hold the built-in kinds that make Pods.
+var workloadFolders = []string{"deployments", "replicasets", "statefulsets", "daemonsets", "jobs", "cronjobs", "controllers"}
+
+func (s *summary) isWorkload() bool {
+	return s.fields != nil && slices.Contains(workloadFolders, s.folder)
 }
 
 func summarize(kv *mvccpb.KeyValue) *summary {
-	s := &summary{key: string(kv.Key), revision: kv.ModRevision}
-	s.folder, _, _ = strings.Cut(strings.TrimPrefix(s.key, registryPrefix), "/")
-	switch s.folder {
-	case "deployments", "replicasets", "pods", "minions", "services", "leases":
-		// Anybody can put anything in etcd. What is no object is in the browser, but not in the overview.
-		if f := new(fields); json.Unmarshal(asJSON(kv.Value), f) == nil && f.Metadata.Name != "" {
-			s.fields = f
-		}
+	s, f := &summary{key: string(kv.Key), revision: kv.ModRevision}, new(fields)
+	s.folder = folderOf(s.key)
+	// Any kind can own a workload, but only a known kind's fields have known types.
+	var into any = &f.head
+	if slices.Contains(workloadFolders, s.folder) || slices.Contains([]string{"pods", "minions", "services", "leases", "events"}, s.folder) {
+		into = f
+	}
+	// Anybody can put anything in etcd. What is no object is in the browser, but not in the overview.
+	if json.Unmarshal(asJSON(kv.Value), into) == nil && f.Metadata.Name != "" {
+		s.fields = f
 	}
 	return s
+}
+
+func folderOf(key string) string {
+	folder, _, _ := strings.Cut(strings.TrimPrefix(key, registryPrefix), "/")
+	return folder
 }
 
 // asJSON converts the protobuf that a real cluster stores, and returns any other value as it is.
@@ -70,19 +103,19 @@ func asJSON(value []byte) []byte {
 	return value
 }
 
-// id names an object within its kind.
-type id struct{ namespace, name string }
-
-func (f *fields) id() id { return id{f.Metadata.Namespace, f.Metadata.Name} }
-
-// owner returns the object's owner of a kind, or the zero id.
-func (f *fields) owner(kind string) id {
-	for _, owner := range f.Metadata.OwnerReferences {
-		if owner.Kind == kind {
-			return id{f.Metadata.Namespace, owner.Name}
-		}
+// owner returns the UID of the object's controller, or else of its first owner.
+func (f *fields) owner() types.UID {
+	owners := f.Metadata.OwnerReferences
+	if len(owners) == 0 {
+		return ""
 	}
-	return id{}
+	return owners[max(slices.IndexFunc(owners, func(o metav1.OwnerReference) bool { return o.Controller != nil && *o.Controller }), 0)].UID
+}
+
+// rollout is a ReplicaSet's revision of its Deployment, or 0.
+func (f *fields) rollout() int {
+	revision, _ := strconv.Atoi(f.Metadata.Annotations.Revision)
+	return revision
 }
 
 func (f *fields) condition(name string) (status, message string) {

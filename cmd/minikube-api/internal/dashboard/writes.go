@@ -2,16 +2,18 @@ package dashboard
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
+	"slices"
+	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
+
+	"github.com/minikubeapi/minikube-api/sim"
 )
 
 // withAPI lends a client. The page's few writes go through the API like anybody's, so they need a quorum.
@@ -24,25 +26,6 @@ func (d *Dashboard) withAPI(use func(*rest.RESTClient) error) error {
 	}
 	defer utilnet.CloseIdleConnectionsFor(api.Client.Transport)
 	return use(api)
-}
-
-type scaling struct {
-	Namespace, Name string
-	Replicas        int32
-}
-
-// scale takes a failure that may pass for no error, but for a reason to try again.
-func (d *Dashboard) scale(ctx context.Context, to scaling) (again string, _ error) {
-	var code int
-	err := d.withAPI(func(api *rest.RESTClient) error {
-		return api.Patch(types.MergePatchType).MaxRetries(0).
-			AbsPath("/apis/apps/v1").Namespace(to.Namespace).Resource("deployments").Name(to.Name).SubResource("scale").
-			Body(fmt.Appendf(nil, `{"spec":{"replicas":%d}}`, to.Replicas)).Do(ctx).StatusCode(&code).Error()
-	})
-	if _, unreachable := errors.AsType[*url.Error](err); unreachable || code >= 500 || code == http.StatusTooManyRequests {
-		return err.Error(), nil
-	}
-	return "", err
 }
 
 const (
@@ -70,4 +53,19 @@ func (d *Dashboard) example(ctx context.Context, _ struct{}) (struct{}, error) {
 		}
 		return create("/api/v1/namespaces/default/services", exampleService)
 	})
+}
+
+// RunExample puts the example under requests, from the time that it answers them. A data directory may have it already.
+func (d *Dashboard) RunExample(ctx context.Context) error {
+	if _, err := d.example(ctx, struct{}{}); err != nil && !apierrors.IsAlreadyExists(err) {
+		return err
+	}
+	service := object{registryPrefix + "services/specs/default/web", "default", "web"}
+	if err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
+		return !slices.ContainsFunc(d.request(ctx, service), func(r sim.Reply) bool { return r.Error != "" }), nil
+	}); err != nil {
+		return fmt.Errorf("the application does not answer: %w", err)
+	}
+	_, err := d.sendRequests(ctx, &service)
+	return err
 }

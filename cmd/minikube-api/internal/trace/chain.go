@@ -23,6 +23,8 @@ type Chain struct {
 	Effects []Line `json:"effects"`
 	// Omitted counts the effects past the limit.
 	Omitted int `json:"omitted"`
+	// Quiet is how long ago the last effect ended. Nothing marks the end of a chain, so more may always come.
+	Quiet time.Duration `json:"quietNanoseconds"`
 }
 
 // A web is the history, indexed by what links its entries.
@@ -42,7 +44,7 @@ func weave(entries []entry) *web {
 		switch {
 		case e.kind == reconcile:
 			w.woken[e.cause], w.reconciles[e.reconcile] = append(w.woken[e.cause], e), e
-		case e.kind == fault || e.kind == election:
+		case e.isTurn():
 			w.turns = append(w.turns, e)
 		case e.revision != 0:
 			w.told[e.revision] = append(w.told[e.revision], e)
@@ -64,13 +66,20 @@ func (h *history) Follow(write string) (Chain, error) {
 			return Chain{}, err
 		}
 	}
-	w := weave(entries)
+	return weave(entries).chain(revision)
+}
+
+func (w *web) chain(revision int64) (Chain, error) {
 	if len(w.told[revision]) == 0 {
 		return Chain{}, fmt.Errorf("the timeline has no write at revision %d: it is too old, or yet to come, or changed no object", revision)
 	}
+	clear(w.shown)
 	effects := w.effects(nil, revision, 0)
 	shown := effects[:min(len(effects), maxChain)]
-	chain := Chain{Revision: revision, Causes: w.causes(revision), Effects: w.withTurns(shown), Omitted: len(effects) - len(shown)}
+	chain := Chain{
+		Revision: revision, Causes: w.causes(revision), Effects: w.withTurns(shown),
+		Omitted: len(effects) - len(shown), Quiet: time.Since(endOf(effects)),
+	}
 	if w.told[revision][0].kind != request {
 		chain.Note = "No request was answered with this revision. It came from one that timed out or wrote more than once, " +
 			"from the API server itself, or straight to etcd."
@@ -167,16 +176,20 @@ func (w *web) causes(revision int64) []Line {
 	return lines
 }
 
-// withTurns puts each fault and election of the chain's time before the first line that began after it.
-// An idle reconcile does not prolong that time, since every new leader makes one for every object.
-func (w *web) withTurns(lines []Line) (all []Line) {
-	var end time.Time
+// endOf passes over idle reconciles, since every new leader makes one for every object.
+func endOf(lines []Line) (end time.Time) {
 	for _, l := range lines {
 		if done := l.Time.Add(l.Took); done.After(end) && (l.Kind != reconcile || !l.Routine) {
 			end = done
 		}
 	}
-	turns := slices.DeleteFunc(w.turns, func(e entry) bool { return e.start.Before(lines[0].Time) || e.start.After(end) })
+	return end
+}
+
+// withTurns puts each fault and election of the chain's time before the first line that began after it.
+func (w *web) withTurns(lines []Line) (all []Line) {
+	end := endOf(lines)
+	turns := slices.DeleteFunc(slices.Clone(w.turns), func(e entry) bool { return e.start.Before(lines[0].Time) || e.start.After(end) })
 	for _, l := range lines {
 		for ; len(turns) > 0 && turns[0].start.Before(l.Time); turns = turns[1:] {
 			all = append(all, turns[0].line())
@@ -187,13 +200,4 @@ func (w *web) withTurns(lines []Line) (all []Line) {
 		all = append(all, e.line())
 	}
 	return all
-}
-
-// Writers returns who wrote each of the revisions, of those that the timeline remembers.
-func (h *history) Writers(revisions []int64) map[int64]string {
-	writers := map[int64]string{}
-	for _, e := range h.all(func(e *entry) bool { return e.kind == request && slices.Contains(revisions, e.revision) }) {
-		writers[e.revision] = shortUser(e.who)
-	}
-	return writers
 }

@@ -125,6 +125,13 @@ func (r *reading) path() string {
 
 func (e *entry) reads() bool { return e.verb == "get" || e.verb == "list" || e.verb == "watch" }
 
+func (e *entry) isTurn() bool { return e.kind == fault || e.kind == election }
+
+func (e *entry) repairs() bool {
+	verb := e.verb[strings.LastIndex(e.verb, " ")+1:]
+	return e.kind == fault && (verb == "start" || verb == "resume" || verb == "heal" || verb == "remove" && strings.HasPrefix(e.object, "fault "))
+}
+
 // broke reports whether the server failed a request, as opposed to refusing it. Code 0 is no answer at all.
 func (e *entry) broke() bool { return e.code >= 500 || e.code == 429 || e.code == 0 }
 

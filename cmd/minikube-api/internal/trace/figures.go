@@ -2,16 +2,18 @@ package trace
 
 import (
 	"math"
+	"slices"
 	"time"
 )
 
 const (
-	keptSeconds = 300
+	// The charts show five minutes, and a recording can go back further.
+	chartedSeconds, keptSeconds = 300, 1800
 	// Latencies are counted in buckets that each reach a quarter further than the last, from 0.1 ms to over a minute.
 	buckets, firstBucket, growth = 64, 100 * time.Microsecond, 1.25
 )
 
-// Figures are the last five minutes in numbers.
+// Figures are the last minutes in numbers.
 type Figures struct {
 	Seconds []Second `json:"seconds"` // oldest first, up to the last that is over
 	Turns   []Line   `json:"turns"`   // the faults and elections of that time, newest first
@@ -64,12 +66,12 @@ func (t *tally) median() float64 {
 	return 0
 }
 
-// Figures returns what the charts show.
-func (h *history) Figures() Figures {
+// Figures returns what the charts show of so many seconds, up to half an hour.
+func (h *history) Figures(seconds int64) Figures {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	figures, now := Figures{Turns: []Line{}}, time.Now().Unix()
-	for unix := now - keptSeconds + 1; unix < now; unix++ {
+	for unix := now - seconds + 1; unix < now; unix++ {
 		second := Second{Unix: unix}
 		if t := &h.seconds[unix%keptSeconds]; t.Unix == unix {
 			second = t.Second
@@ -78,9 +80,10 @@ func (h *history) Figures() Figures {
 		figures.Seconds = append(figures.Seconds, second)
 	}
 	for e := range h.turns.all() {
-		if e.start.Unix() > now-keptSeconds {
+		if e.start.Unix() > now-seconds {
 			figures.Turns = append(figures.Turns, e.line())
 		}
 	}
+	slices.SortStableFunc(figures.Turns, func(a, b Line) int { return b.Time.Compare(a.Time) })
 	return figures
 }

@@ -26,6 +26,8 @@ type Line struct {
 	Took     time.Duration `json:"tookNanoseconds,omitempty"`
 	Failed   bool          `json:"failed,omitempty"`
 	Routine  bool          `json:"routine,omitempty"`
+	// Repair is true of a line of the kind fault that ends one.
+	Repair bool `json:"repair,omitempty"`
 	// Depth is how far along a chain it is.
 	Depth int `json:"depth,omitempty"`
 }
@@ -38,7 +40,7 @@ func (e *entry) line() Line {
 	if e.kind == event {
 		l.Key = e.object
 	}
-	l.Text = terminal.Line(e.text())
+	l.Text, l.Repair = terminal.Line(e.text()), e.repairs()
 	return l
 }
 

@@ -3,6 +3,7 @@ package trace
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -20,7 +21,10 @@ type Query struct {
 	Routine bool
 	// Brief leaves out reconciles, and the watch events that only repeat a request.
 	Brief bool
-	// Match is text that a line must have, in either case. Faults and elections are shown regardless.
+	// Turns leaves only the faults and elections.
+	Turns bool
+	// Match is text that a line must have, in either case, where its revision reads as "rev 41". Faults and
+	// elections are shown regardless.
 	Match string
 }
 
@@ -38,10 +42,14 @@ type Page struct {
 // List returns a stretch of the timeline.
 func (h *history) List(q Query) Page {
 	page, found := h.choose(q)
-	if match := strings.ToLower(q.Match); match != "" {
+	if match := strings.ToLower(strings.Join(strings.Fields(q.Match), " ")); match != "" {
 		// Wording takes a while, so it is done outside the lock that every request needs.
 		found = slices.DeleteFunc(found, func(e entry) bool {
-			return e.kind != fault && e.kind != election && !strings.Contains(strings.ToLower(e.text()), match)
+			text := strings.ToLower(e.text())
+			if e.revision != 0 {
+				text = fmt.Sprint("rev ", e.revision, " ", text)
+			}
+			return !e.isTurn() && !strings.Contains(text, match)
 		})
 	}
 	slices.SortFunc(found, func(a, b entry) int { return cmp.Compare(a.number, b.number) })
@@ -66,7 +74,7 @@ func (h *history) choose(q Query) (page Page, found []entry) {
 		page.Missed = page.Missed || q.After > 0 && r.dropped > q.After && (q.Routine || r != &h.routine)
 		taken := 0
 		for e := range r.all() {
-			if e.number <= q.After || q.Limit > 0 && q.Match == "" && taken > q.Limit {
+			if e.number <= q.After || q.Limit > 0 && q.Match == "" && taken > q.Limit || q.Turns && r != &h.turns {
 				break
 			}
 			if (q.Before == 0 || e.number < q.Before) && (q.Routine || !e.routine) && (!q.Brief || h.isNews(e)) {
@@ -101,5 +109,5 @@ func sortRevisions(entries []entry) {
 func (h *history) Offer(s *control.Server) {
 	control.Handle(s, "trace/list", func(_ context.Context, q Query) (Page, error) { return h.List(q), nil })
 	control.Handle(s, "trace/follow", func(_ context.Context, write string) (Chain, error) { return h.Follow(write) })
-	control.Handle(s, "trace/figures", func(context.Context, struct{}) (Figures, error) { return h.Figures(), nil })
+	control.Handle(s, "trace/figures", func(context.Context, struct{}) (Figures, error) { return h.Figures(chartedSeconds), nil })
 }

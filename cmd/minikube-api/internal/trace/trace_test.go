@@ -124,6 +124,32 @@ func TestTheRoutineIsHiddenUnlessAskedFor(t *testing.T) {
 		"kill etcd-1", "etcd-2 leads etcd in term 3", "replicaset-controller create pods default/web-1-a", "start etcd-1")
 }
 
+func TestAFilterFindsARevisionAndIgnoresSpaces(t *testing.T) {
+	for _, match := range []string{"13", "rev 13", " REV  13 ", "unrelated "} {
+		expect(t, deployment().List(Query{Brief: true, Match: match}).Lines,
+			"admin create configmaps default/unrelated", "kill etcd-1", "etcd-2 leads etcd in term 3", "start etcd-1")
+	}
+}
+
+func TestAFaultStandsBeforeWhatItCausedWhileItWasCarriedOut(t *testing.T) {
+	n := newNarrator()
+	n.tell(election, "lease", "etcd", "holder", "etcd-2", "term", uint64(3))
+	n.tell(fault, "action", "add", "target", "etcd-4", "took", time.Second)
+	expect(t, n.List(Query{Turns: true}).Lines, "add etcd-4", "etcd-2 leads etcd in term 3")
+	expect(t, n.Figures(chartedSeconds).Turns, "etcd-2 leads etcd in term 3", "add etcd-4")
+}
+
+func TestAnExtractQuotesNoError(t *testing.T) {
+	n := deployment()
+	n.tell(reconcile, "controller", "deployment", "key", "default/web", "cause", 10, "reconcile", 9, "error", `"hunter2" is invalid`)
+	if text := fmt.Sprint(n.Extract()); strings.Contains(text, "hunter2") || !strings.Contains(text, "deployment reconciles default/web: failed") {
+		t.Errorf("the extract is %s", text)
+	}
+	if chain, _ := n.Follow("10"); !strings.Contains(fmt.Sprint(chain), "hunter2") {
+		t.Error("the timeline itself has lost the error")
+	}
+}
+
 func TestAWriteThatNoRequestClaimsIsStillShown(t *testing.T) {
 	n := newNarrator()
 	for _, revision := range []int{6, 5} {
@@ -193,7 +219,7 @@ func TestFiguresSumUpEachSecond(t *testing.T) {
 	n.tell(request, "verb", "get", "code", 404)
 	n.tell(request, "verb", "get", "code", 503)
 	n.tell(fault, "action", "kill", "target", "etcd-1")
-	figures := n.Figures()
+	figures := n.Figures(chartedSeconds)
 	expect(t, figures.Turns, "kill etcd-1")
 	got := figures.Seconds[n.now.Unix()-figures.Seconds[0].Unix]
 	if want := (Second{Unix: n.now.Unix(), Writes: 5, Failed: 1, Refused: 1, Median: got.Median, Slowest: 400}); got != want || math.Abs(got.Median-11.25) > 1.25 {
