@@ -1,31 +1,10 @@
-// What every part of the page shares: the way to the server, the address, the drawing, and the command bar.
+// What every part of the page shares: the loop that loads and draws, and the plain controls.
 
+import { address, choose, chosen } from "./address.js";
 import { h, patch } from "./dom.js";
+import { replaying } from "./recording.js";
+import { fullName } from "./words.js";
 /** @import { Attributes, Child } from "./dom.js" */
-
-/**
- * Runs one of the control server's actions. The token is in the page's own path.
- * @param {string} action
- * @param {unknown} [argument]
- * @returns {Promise<any>}
- */
-export async function call(action, argument = null) {
-  const response = await fetch(`control/${action}`, { method: "POST", body: JSON.stringify(argument) });
-  if (!response.ok) throw new Error((await response.text()).trim());
-  return response.json();
-}
-
-/** @param {unknown} error */
-export const reason = (error) => (error instanceof Error ? error.message : String(error));
-
-/**
- * Returns a part of the address. What is chosen on the page is kept there, so that Back and reloading work.
- * @param {string} name
- */
-export const chosen = (name) => new URLSearchParams(location.hash.slice(1)).get(name) ?? "";
-
-/** @param {Record<string, string>} choices */
-export const address = (choices) => `#${new URLSearchParams(choices)}`;
 
 /** @type {() => Child[]} */
 let view = () => [];
@@ -51,6 +30,7 @@ export function refresh() {
 export async function run(load, describe) {
   view = describe;
   addEventListener("hashchange", refresh);
+  document.addEventListener("visibilitychange", refresh);
   for (;;) {
     stale = false;
     if (!document.hidden) await load().then(redraw);
@@ -60,28 +40,6 @@ export async function run(load, describe) {
       setTimeout(resolve, 500);
     });
   }
-}
-
-/** @type {{command: string, outcome: string, tone: string} | undefined} */
-let last;
-let preview = "";
-
-/**
- * Does something, and shows the command line that does the same.
- * @param {string} command
- * @param {() => Promise<unknown> | unknown} action
- */
-export async function perform(command, action) {
-  const shown = (last = { command, outcome: "running…", tone: "warn" });
-  preview = "";
-  redraw();
-  try {
-    await action();
-    Object.assign(shown, { outcome: "✓ done", tone: "good" });
-  } catch (error) {
-    Object.assign(shown, { outcome: `✕ ${reason(error)}`, tone: "bad" });
-  }
-  refresh();
 }
 
 /**
@@ -95,77 +53,35 @@ export function button(label, action, attributes = {}) {
 }
 
 /**
- * A button that shows its command line when it is pointed at, and when it is pressed.
+ * A filter, whose text is the address's choice "match".
  * @param {string} label
- * @param {string} command
- * @param {(() => unknown) | false} action
- * @param {Attributes} attributes
  */
-export function commandButton(label, command, action, attributes = {}) {
-  const show = (/** @type {string} */ text) => () => {
-    preview = action ? text : "";
-    queueMicrotask(redraw); // A blur may come in the middle of a drawing.
-  };
-  return button(label, action && (() => perform(command, action)), {
-    title: command, onmouseenter: show(command), onfocus: show(command), onmouseleave: show(""), onblur: show(""), ...attributes,
-  });
-}
-
-/**
- * A button for an action such as member/kill, whose command line has the same words.
- * @param {string} label
- * @param {string} action
- * @param {string} target
- * @param {boolean} possible
- */
-export function faultButton(label, action, target, possible = true) {
-  const command = `minikube-api ${action.replace("/", " ")} ${target}`;
-  return commandButton(label, command, possible && (() => call(action, target)), { "aria-label": `${label} ${target}` });
-}
-
-export function commandBar() {
-  const previewing = preview !== "" && preview !== last?.command;
-  return h("footer.command", {},
-    h("span.prompt", { "aria-hidden": true }, "$"),
-    previewing && h("code.preview", {}, preview),
-    h("span.last", { role: "status", hidden: previewing ? "" : undefined },
-      last ? [h("code", { title: last.command }, last.command), h("span.outcome", { class: last.tone }, last.outcome)]
-        : h("span.muted", {}, "Each button shows its command line here.")));
-}
-
-/**
- * @param {string} label
- * @param {string} text
- * @param {(text: string) => void} change
- */
-export function searchBox(label, text, change) {
+export function searchBox(label) {
   const oninput = (/** @type {{target: HTMLInputElement}} */ event) => {
-    change(event.target.value);
+    choose({ match: event.target.value });
     refresh();
   };
-  return h("input", { type: "search", placeholder: label, "aria-label": label, value: text, spellcheck: false, oninput });
+  return h("input", { type: "search", placeholder: label, "aria-label": label, value: chosen("match"), spellcheck: false, oninput });
 }
 
 /**
- * @param {number} n
- * @param {string} noun
+ * A sentence across the page.
+ * @param {"good" | "warn" | "bad" | "calm"} tone
+ * @param {string} headline
+ * @param {string} text
+ * @param {...Child} more
  */
-export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+export function statement(tone, headline, text, ...more) {
+  const sign = { good: "✓", warn: "!", bad: "✕", calm: "i" }[tone];
+  return h("div.statement", { class: tone, role: "status" },
+    h("span.sign", { "aria-hidden": true }, sign), h("strong", {}, headline), h("span.said", {}, text), more);
+}
 
 /**
- * Quotes a word for a shell, if it needs that.
- * @param {string} word
- */
-export const quote = (word) => (/^[\w./:,=-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
-
-/** @param {string} namespace */
-export const inNamespace = (namespace) => (namespace === "default" ? "" : ` -n ${quote(namespace)}`);
-
-/**
- * A link to an object in the /registry browser.
+ * A link to an object in the /registry browser, which a saved run lacks.
  * @param {import("./types.js").Stored} object
  * @param {string} label
  */
-export function objectLink(object, label = object.namespace === "default" ? object.name : `${object.namespace}/${object.name}`) {
-  return h("a.name", { href: address({ tab: "registry", key: object.key }), title: object.key }, label);
+export function objectLink(object, label = fullName(object)) {
+  return h("a.name", { href: replaying ? undefined : address({ tab: "registry", key: object.key }), title: object.key }, label);
 }

@@ -1,17 +1,18 @@
 // The last minutes in figures, with the faults and elections marked.
 
-import { button, call, redraw } from "./app.js";
+import { choose, chosen } from "./address.js";
+import { button, redraw } from "./app.js";
 import { h } from "./dom.js";
-import { clock, duration } from "./timeline.js";
+import { call } from "./server.js";
+import { clock, duration } from "./words.js";
 /** @import { Figures, Line, Overview, Second } from "./types.js" */
 
 /** @typedef {{name: string, value: (second: Second) => number | undefined}} Series */
 
-const width = 540, height = 280, left = 66, right = 14, top = 26, bottom = 24, mostMarks = 24;
+const width = 540, height = 280, left = 66, right = 14, top = 26, bottom = 24, pinWidth = 22;
 
 /** @type {Figures} */
 let figures = { seconds: [], turns: [] };
-let span = 60;
 /** The largest member's database, in megabytes, by the second. Only an open page samples it. @type {Map<number, number>} */
 const sizes = new Map();
 
@@ -20,21 +21,21 @@ export async function loadCharts() {
 }
 
 /** @param {Overview} overview */
-export function noteSize({ etcd }) {
-  const now = Math.floor(Date.now() / 1000);
+export function noteSize({ etcd, time }) {
+  const now = Math.floor(Date.parse(time) / 1000);
   if (etcd) sizes.set(now, Math.max(...etcd.members.map((m) => m.databaseBytes)) / 1e6);
   for (const second of sizes.keys()) if (second < now - 300) sizes.delete(second);
 }
 
 export function charts() {
-  const seconds = figures.seconds.slice(-span);
-  if (seconds.length === 0) return [];
-  const turns = figures.turns.filter((turn) => Date.parse(turn.time) / 1000 >= seconds[0].unix).slice(0, mostMarks).reverse();
+  const span = chosen("span") === "300" ? 300 : 60, seconds = figures.seconds.slice(-span);
+  if (seconds.length === 0) return h("p.empty", {}, "Loading…");
+  const turns = figures.turns.filter((turn) => Date.parse(turn.time) / 1000 >= seconds[0].unix).reverse();
   const plain = (/** @type {number} */ n) => String(Number(n.toPrecision(3)));
   const draw = (/** @type {string} */ title, /** @type {string} */ note, /** @type {(n: number) => string} */ format, /** @type {Series[]} */ ...series) =>
     chart(title, note, format, series, seconds, turns);
   const spanButton = (/** @type {string} */ label, /** @type {number} */ length) =>
-    button(label, () => { span = length; redraw(); }, { "aria-pressed": span === length });
+    button(label, () => { choose({ span: String(length) }); redraw(); }, { "aria-pressed": span === length });
   return [
     draw("Writes", "a second, renewals included", plain, { name: "stored", value: (s) => s.writes }),
     draw("Latency", "of the writes", duration,
@@ -44,10 +45,13 @@ export function charts() {
     h("section.card.turns", {},
       h("header", {}, h("h2", {}, "Marks"), spanButton("1 min", 60), spanButton("5 min", 300)),
       turns.length === 0 && h("p.empty", {}, "No fault or election in this time."),
-      h("ol.scroll", {}, turns.map((turn, i) => h("li", { key: turn.number, class: turn.kind },
+      h("ol.scroll", {}, turns.map((turn, i) => h("li", { key: turn.number, class: toneOf(turn) },
         h("span.pin", {}, i + 1), h("time.muted", {}, clock(turn.time)), h("span", {}, turn.text))))),
   ];
 }
+
+/** @param {Line} turn */
+const toneOf = (turn) => (turn.repair ? "repair" : turn.kind);
 
 /**
  * Returns a round number, which halves well, that is no less than n.
@@ -91,10 +95,11 @@ function chart(title, note, format, series, seconds, turns) {
       h("text.axis.end", { x: width - right, y: height - 5 }, "now"),
       turns.map((turn, i) => {
         const at = x(Date.parse(turn.time) / 1000);
-        // Pins that would overlap stand side by side, with room for those to come.
-        pinned = Math.min(Math.max(at, pinned + 19), width - 19 * (turns.length - i) + 9);
-        return h("g.turn", { key: turn.number, class: turn.kind }, h("title", {}, turn.text),
-          h("path", { d: `M${at} ${height - bottom}V${top}L${pinned} 19` }), h("circle", { cx: pinned, cy: 10, r: 9 }), h("text", { x: pinned, y: 14 }, i + 1));
+        // Every turn has its line. One that is too near the last pin goes without a number.
+        const numbered = at >= pinned + pinWidth;
+        if (numbered) pinned = at;
+        return h("g.turn", { key: turn.number, class: toneOf(turn) }, h("title", {}, turn.text), h("path", { d: `M${at} ${height - bottom}V${numbered ? 19 : top}` }),
+          numbered && [h("circle", { cx: at, cy: 10, r: 10 }), h("text", { x: at, y: 14 }, i + 1)]);
       }),
       series.map((s, i) => h("path.series", { class: `series-${i}`, d: path(s) }))));
 }

@@ -1,46 +1,48 @@
 // The Raft lab. The page keeps the commands so far, and the server replays them for each step.
 
-import { button, call, perform, quote, redraw } from "./app.js";
+import { button, redraw, statement } from "./app.js";
+import { bench } from "./bench.js";
+import { control, perform } from "./commands.js";
 import { h } from "./dom.js";
-import { statement } from "./quorum.js";
-import { along, ring, tag } from "./ring.js";
-/** @import { Point } from "./ring.js" */
-/** @import { Lab, LabNode, Message } from "./types.js" */
-
-const shownIndexes = 10;
+import { call, reason } from "./server.js";
+import { quote } from "./words.js";
+/** @import { Lab, Overview } from "./types.js" */
 
 /** @type {Lab | undefined} */
 let state;
-/** The commands that Back has undone, the next last. @type {string[]} */
-let undone = [];
+/** The page shows a lesson's lab, if there is one, until it is given a command of its own. */
+let following = true;
 /** The timer that steps, while the lab plays. */
 let playing = 0;
-let typed = "", said = "";
+/** What is being typed, and what came of the last line that was. They outlast the steps of Play. */
+let typed = "", said = "", refusal = "";
 let queue = Promise.resolve();
 
-export async function loadLab() {
-  state ??= await call("dashboard/lab", { command: "start 3 0" });
+/** @param {Overview} o */
+export async function loadLab(o) {
+  if (following && o.lab) state = o.lab;
+  else if (control.live) state ??= await call("dashboard/lab", { command: "start 3 0" });
 }
 
 /**
  * Runs a command after those already asked for, so that fast clicks build on each other.
- * @param {() => string} choose
- * @param {(before: Lab, command: string) => unknown} then
+ * @param {string} command
  */
-function step(choose, then) {
-  return (queue = queue.then(() => {
-    const before = /** @type {Lab} */ (state), command = choose();
-    const script = [...before.script, command].slice(1);
-    const [, nodes, seed] = before.script[0].split(" ");
-    return perform(`minikube-api raft --nodes ${nodes} --seed ${seed} -e ${quote(merged(script).join("; "))}`, async () => {
-      state = await call("dashboard/lab", { script: before.script, command }).catch((error) => {
+function act(command, wasTyped = false) {
+  following = false;
+  queue = queue.then(() => {
+    const { script } = /** @type {Lab} */ (state), [, nodes, seed] = script[0].split(" ");
+    return perform(`minikube-api raft --nodes ${nodes} --seed ${seed} -e ${quote(merged([...script.slice(1), command]).join("; "))}`, async () => {
+      try {
+        state = await call("dashboard/lab", { script, command });
+      } catch (error) {
+        refusal = `${command}: ${reason(error)}`;
         stop();
         throw error;
-      });
-      said = /^\s*(help|show|messages)\b/.test(command) ? state?.said ?? "" : "";
-      then(before, command);
+      }
+      if (wasTyped || !playing) [said, refusal] = [/^\s*(help|show|messages)\b/.test(command) ? state?.said ?? "" : "", ""];
     });
-  }));
+  });
 }
 
 /**
@@ -58,14 +60,6 @@ function merged(script) {
   return runs.map((run) => (typeof run === "number" ? `tick ${run}` : run));
 }
 
-const act = (/** @type {string} */ command) => step(() => command, () => (undone = []));
-const forward = () => step(() => undone.at(-1) ?? "tick", () => undone.pop());
-
-function back() {
-  stop();
-  return step(() => "back", (before) => undone.push(before.script[before.script.length - 1]));
-}
-
 function stop() {
   clearInterval(playing);
   playing = 0;
@@ -75,14 +69,24 @@ addEventListener("hashchange", stop);
 
 function togglePlaying() {
   if (playing) stop();
-  else playing = setInterval(forward, 800);
+  else playing = setInterval(() => act("tick"), 800);
   redraw();
+}
+
+function back() {
+  stop();
+  act("back");
+}
+
+function follow() {
+  stop();
+  following = true;
 }
 
 /** @param {SubmitEvent} event */
 function submit(event) {
   event.preventDefault();
-  if (typed.trim()) act(typed);
+  if (typed.trim()) act(typed, true);
   typed = "";
 }
 
@@ -92,87 +96,60 @@ function type({ target }) {
   redraw();
 }
 
-export function lab() {
-  if (!state) return [];
-  const { tick, nodes, messages, events, violations, script } = state;
-  const sideOf = (/** @type {string} */ name) => nodes.find((n) => n.name === name)?.side;
-  const last = Math.max(shownIndexes, ...nodes.map((n) => n.log.at(-1)?.index ?? n.snapshot));
-  const indexes = Array.from({ length: shownIndexes }, (_, i) => last - shownIndexes + 1 + i);
+/**
+ * @param {string} label
+ * @param {string} command
+ * @param {boolean} possible
+ */
+const order = (label, command, possible = true, attributes = {}) => button(label, control.live && possible && (() => act(command)), attributes);
+
+/** @param {Overview} o */
+export function lab(o) {
+  if (following && o.lab) state = o.lab;
+  if (!state) return h("p.empty", {}, control.live ? "Loading…" : "The lab had not been used yet.");
+  const { tick, nodes, violations, script } = state;
   const word = `v${script.filter((command) => command.startsWith("propose")).length + 1}`;
+  const whose = o.lab ? (following ? "as the lesson has left it" : "yours, and no longer the lesson's")
+    : o.lesson && !o.hasCluster ? "this lesson has no cluster, and has not used the lab so far" : "a cluster of its own, which moves only when you say so";
   return [
     h("div.card.toolbar.row", {},
-      button("◀ Back", script.length > 1 && back), button("Step ▶", forward, { class: "primary", title: undone.at(-1) ?? "tick" }),
-      button(playing ? "Stop" : "Play", togglePlaying), h("strong.tick", {}, `tick ${tick}`),
-      button("Deliver all", messages.length > 0 && (() => act("deliver"))),
-      button(`Propose ${word}`, nodes.some((n) => n.role === "leader") && (() => act(`propose ${word}`))),
-      button("Heal", nodes.some((n) => n.side !== nodes[0].side) && (() => act("heal"))),
+      button("◀ Back", control.live && script.length > 1 && back), order("Step ▶", "tick", true, { class: "primary" }),
+      button(playing ? "Stop" : "Play", control.live && togglePlaying), h("strong.tick", {}, `tick ${tick}`),
+      order("Deliver all", "deliver", state.messages.length > 0),
+      order(`Propose ${word}`, `propose ${word}`, nodes.some((n) => n.role === "leader")),
+      order("Heal", "heal", nodes.some((n) => n.side !== nodes[0].side)),
       h("form", { onsubmit: submit }, h("input", { placeholder: "Any lab command, or help", "aria-label": "A lab command", value: typed, spellcheck: false, oninput: type })),
-      [3, 5].map((n) => button(`New lab of ${n}`, () => act(`start ${n} 0`)))),
+      [3, 5].map((n) => order(`New lab of ${n}`, `start ${n} 0`)),
+      o.lab && !following && button("Follow the lesson", follow, { class: "primary" }),
+      refusal && h("p.refusal.bad", { role: "alert" }, `✕ ${refusal}`)),
     violations.length > 0 && statement("bad", "Safety broken", violations.join(" ")),
-    h("section.card.bench", { class: nodes.length > 3 ? "many" : "" },
-      h("header", {}, h("h2", {}, "Raft lab ", h("small", {}, "a cluster of its own, which moves only when you say so"))),
-      ring("The lab's nodes, and the messages in flight", 620, nodes, (a, b) => (sideOf(a) === sideOf(b) ? {} : { cut: true, label: "✕" }),
-        (placeOf) => parcels(messages, placeOf)),
-      h("div.logs", {},
-        h("div.seat.heading", { "aria-hidden": true }, h("span"), h("span", {}, "vote"), h("span", {}, "timer"), h("div.log", {}, indexes.map((i) => h("span", {}, i))),
-          h("span.legend", {}, h("span", {}, h("span.swatch"), "uncommitted"))),
-        nodes.map((n) => seat(n, indexes)))),
-    h("section.card.flight", {},
-      h("header", {}, h("h2", {}, "In flight")),
-      messages.length === 0 && h("p.empty", {}, "No message is on its way."),
-      h("ul.scroll", {}, messages.map((m) => h("li.row", { key: m.id }, h("b", {}, `${m.from} → ${m.to}`), h("span.name", { title: m.text }, m.text),
-        button("Deliver", () => act(`deliver ${m.id}`), { "aria-label": `Deliver message ${m.id}` }),
-        button("Drop", () => act(`drop ${m.id}`), { "aria-label": `Drop message ${m.id}` }))))),
-    h("section.card.events", {},
-      h("header", {}, h("h2", {}, "What happened ", h("small", {}, "newest first"))),
-      h("div.scroll", { tabindex: 0, role: "region", "aria-label": "What happened" },
-        said && h("pre.box", {}, said),
-        events.length === 0 && !said && h("p.empty", {}, "Step until a timer runs out, or press a node's Timeout."),
-        h("ol", {}, events.toReversed().map((e) => h("li", { class: e.tick === tick ? "fresh" : "" }, h("span.number.muted", {}, `t=${e.tick}`), h("span", {}, e.text)))))),
+    bench(state, whose, order),
+    inFlight(state),
+    happenings(state),
   ];
 }
 
-/** @type {Record<string, string>} */
-const shortNames = {
-  MsgPreVote: "pre-vote?", MsgPreVoteResp: "pre-vote", MsgVote: "vote?", MsgVoteResp: "vote", MsgApp: "append", MsgAppResp: "ack",
-  MsgHeartbeat: "beat", MsgHeartbeatResp: "alive", MsgSnap: "snapshot", MsgProp: "propose", MsgReadIndex: "read?", MsgReadIndexResp: "read",
-};
-
-/**
- * Draws one pill for each way that has messages. It names one that is no heartbeat, if it can.
- * @param {Message[]} messages
- * @param {(name: string) => Point} placeOf
- */
-function parcels(messages, placeOf) {
-  return [...new Set(messages.map(wayOf))].map((way) => {
-    const queued = messages.filter((other) => wayOf(other) === way);
-    const m = queued.findLast((other) => !other.type.startsWith("MsgHeartbeat")) ?? queued[0];
-    const from = placeOf(m.from), to = placeOf(m.to), at = along(from, to, 0.5), start = along(from, to, 0.1);
-    at.y += (Math.round(to.y - from.y) || to.x - from.x) > 0 ? -12 : 12; // The two ways of a wire, one above the other.
-    const arrow = "→↘↓↙←↖↑↗"[(Math.round(Math.atan2(to.y - from.y, to.x - from.x) / (Math.PI / 4)) + 8) % 8];
-    return tag(at, `${shortNames[m.type] ?? m.type}${queued.length > 1 ? ` +${queued.length - 1}` : ""} ${arrow}`, "message", {
-      key: m.id, vars: { x: `${at.x}px`, y: `${at.y}px`, "from-x": `${start.x}px`, "from-y": `${start.y}px` },
-    });
-  });
+/** @param {Lab} lab */
+function inFlight({ nodes, messages }) {
+  const preVoting = nodes.some((n) => n.role === "pre-candidate") || messages.some((m) => m.type.startsWith("MsgPreVote"));
+  return h("section.card.flight", {},
+    h("header", {}, h("h2", {}, "In flight")),
+    preVoting && h("p.box.aside", {}, h("b", {}, "PreVote. "), "Before a node raises its term, it asks whether it could win. The answers bind nobody, " +
+      "so a node that was cut off cannot depose a good leader when it comes back."),
+    messages.length === 0 && h("p.empty", {}, "No message is on its way."),
+    h("ul.scroll", {}, messages.map((m) => h("li.row", { key: m.id, class: m.refused ? "refused" : "" }, h("b", {}, `${m.from} → ${m.to}`),
+      h("span.name", {}, m.refused && "✕ ", m.text, m.why && h("span.muted", {}, `: ${m.why}`)),
+      order("Deliver", `deliver ${m.id}`, true, { "aria-label": `Deliver message ${m.id}` }),
+      order("Drop", `drop ${m.id}`, true, { "aria-label": `Drop message ${m.id}` })))));
 }
 
-/** @param {Message} m */
-const wayOf = (m) => `${m.from} ${m.to}`;
-
-/**
- * @param {LabNode} n
- * @param {number[]} indexes
- */
-function seat(n, indexes) {
-  const down = n.role === "down";
-  const order = (/** @type {string} */ label, /** @type {string} */ verb, possible = true) =>
-    button(label, possible && (() => act(`${verb} ${n.name}`)), { "aria-label": `${label} ${n.name}` });
-  return h("div.seat", { key: n.name, class: down ? "stopped" : "", role: "group", "aria-label": n.name },
-    h("strong", {}, n.name), h("span.number", { title: "vote" }, n.vote || "–"), h("span.number", { title: "ticks until it calls an election" }, n.timer || "–"),
-    h("ol.log", {}, indexes.map((index) => {
-      const entry = n.log.find((e) => e.index === index);
-      if (!entry) return h("li.entry.vacant", {}, index <= n.snapshot && h("small", {}, "snap"));
-      return h("li.entry", { class: entry.committed ? "" : "uncommitted", title: entry.value }, h("b", {}, entry.value || "–"), h("small", {}, `t${entry.term}${entry.committed ? "" : " ?"}`));
-    })),
-    h("div.actions", {}, down ? order("Restart", "restart") : order("Crash", "crash"), order("Timeout", "timeout", n.timer > 0), order("Isolate", "partition")));
+/** @param {Lab} lab */
+function happenings({ tick, events }) {
+  return h("section.card.events", {},
+    h("header", {}, h("h2", {}, "What happened ", h("small", {}, "newest first"))),
+    h("div.scroll", { tabindex: 0, role: "region", "aria-label": "What happened" },
+      said && h("pre.box", {}, said),
+      events.length === 0 && !said && h("p.empty", {}, "Step until a timer runs out, or press a node's Timeout."),
+      h("ol", {}, events.toReversed().map((e) => h("li", { class: e.refused ? "refused" : e.tick === tick ? "fresh" : "" },
+        h("span.number.muted", {}, `t=${e.tick}`), h("span", {}, e.refused && "✕ ", e.text, e.why && `: ${e.why}`))))));
 }

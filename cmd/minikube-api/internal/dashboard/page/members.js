@@ -1,8 +1,10 @@
 // The etcd members: their picture, their logs, and the ways to break them.
 
-import { call, commandButton, faultButton, redraw } from "./app.js";
+import { redraw } from "./app.js";
+import { commandButton, faultButton } from "./commands.js";
 import { h } from "./dom.js";
 import { ring } from "./ring.js";
+import { call } from "./server.js";
 /** @import { Entry, Etcd, Member, Overview } from "./types.js" */
 
 const delayMilliseconds = 200;

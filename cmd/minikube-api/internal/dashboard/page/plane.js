@@ -1,14 +1,15 @@
 // The programs between etcd and the nodes: the controller managers, their Leases, and the API servers.
 
-import { faultButton, objectLink } from "./app.js";
+import { objectLink } from "./app.js";
+import { faultButton } from "./commands.js";
 import { h } from "./dom.js";
 /** @import { APIServer, Lease, Manager, Overview } from "./types.js" */
 
 /** @param {Overview} o */
 export function plane(o) {
   return h("section.card.plane", { "aria-label": "Controller managers and API servers" },
-    h("div", {}, o.managers.map(manager), o.apiServers.map(apiServer)),
-    h("div", {}, o.leases.map(lease)));
+    h("div", {}, o.managers.map((m) => manager(m, o)), o.apiServers.map(apiServer)),
+    h("div", {}, o.revision === 0 && h("p.muted", {}, "Loading the Leases…"), o.leases.map(lease)));
 }
 
 /** @param {Lease} l */
@@ -20,11 +21,26 @@ function lease(l) {
       h("span.number", { class: l.left > 0 ? "" : "bad" }, l.left > 0 ? `${l.left.toFixed(1)} s left` : "expired")));
 }
 
-/** @param {Manager} manager */
-function manager({ name, state, leases }) {
-  const role = leases.length > 0 ? "★ leads" : "standby";
+/**
+ * Who holds a Lease is for etcd to say. A manager that was frozen only believes what it last knew.
+ * @param {Manager} manager
+ * @param {Overview} o
+ */
+function role({ name, leases }, o) {
+  const held = o.leases.filter((l) => l.holder === name && l.left > 0).map((l) => l.name);
+  if (o.revision === 0) return "";
+  if (leases.some((believed) => !held.includes(believed))) return "only believes it leads";
+  return held.length > 0 ? `★ holds ${held.length === 1 ? "a Lease" : "both Leases"}` : "standby";
+}
+
+/**
+ * @param {Manager} m
+ * @param {Overview} o
+ */
+function manager(m, o) {
+  const { name, state } = m, words = state === "running" ? [role(m, o)] : [`✕ ${state}`, role(m, o)].filter((word) => word && word !== "standby");
   return h("div.row", { key: name }, h("b", {}, name),
-    h("span.name", { class: state === "running" ? "muted" : "bad" }, state === "running" ? role : `✕ ${state}`),
+    h("span.name", { class: state === "running" ? "muted" : "bad" }, words.join("; ")),
     state === "dead" ? faultButton("Start", "manager/start", name) : faultButton("Kill", "manager/kill", name),
     state === "frozen" ? faultButton("Resume", "manager/resume", name) : faultButton("Freeze", "manager/freeze", name, state === "running"));
 }

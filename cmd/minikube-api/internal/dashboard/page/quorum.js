@@ -1,19 +1,8 @@
 // The one sentence that says whether the cluster can take a write.
 
-import { count } from "./app.js";
-import { h } from "./dom.js";
+import { statement } from "./app.js";
+import { count } from "./words.js";
 /** @import { Etcd, Overview } from "./types.js" */
-
-/**
- * @param {"good" | "warn" | "bad"} tone
- * @param {string} headline
- * @param {string} text
- */
-export function statement(tone, headline, text) {
-  const sign = { good: "✓", warn: "!", bad: "✕" }[tone];
-  return h("div.statement", { class: tone, role: "status" },
-    h("span.sign", { "aria-hidden": true }, sign), h("strong", {}, headline), h("span", {}, text));
-}
 
 /**
  * Returns the leader, unless it has lost its majority and is yet to notice.

@@ -1,17 +1,25 @@
 // What happened, and the chain of one write.
 
-import { address, button, call, chosen, count, reason, redraw, refresh, searchBox } from "./app.js";
+import { address, choose, chosen, here } from "./address.js";
+import { button, redraw, refresh, searchBox } from "./app.js";
 import { h } from "./dom.js";
+import { replaying } from "./recording.js";
+import { call, reason } from "./server.js";
+import { clock, count, duration } from "./words.js";
 /** @import { Chain, Line, Page } from "./types.js" */
 
 const pageSize = 100, mostLines = 2000;
+/** A chain counts as growing for this many nanoseconds after its last line. */
+const lull = 3e9;
 
-const query = { routine: false, brief: true, match: "" };
+const query = () => ({ routine: chosen("routine") !== "", brief: chosen("detail") === "", match: chosen("match"), limit: pageSize });
 /** Newest first. @type {Line[]} */
 let lines = [];
 /** @type {Line[]} */
 let latestLines = [];
-let earlier = 0, paused = false, queryChanged = false;
+/** The query that the lines answer, as JSON. It is empty until they have loaded. */
+let answered = "";
+let earlier = 0, paused = false;
 /** @type {{write: string, chain?: Chain, error?: string}} */
 let followed = { write: "" };
 
@@ -20,15 +28,14 @@ export async function loadLatest() {
 }
 
 export async function loadTimeline() {
-  if (!paused || queryChanged) {
-    const anew = queryChanged;
-    queryChanged = false;
+  const asked = JSON.stringify(query());
+  if (!paused || asked !== answered) {
     /** @type {Page} */
-    const page = await call("trace/list", { ...query, limit: pageSize });
-    if (!paused || anew) [lines, earlier] = [page.lines.reverse(), page.earlier];
+    const page = await call("trace/list", query());
+    if (!paused || asked !== answered) [lines, earlier, answered] = [page.lines.reverse(), page.earlier, asked];
   }
   const write = chosen("write");
-  if (write && (!paused || write !== followed.write)) {
+  if (write) {
     // A chain that the history has since forgotten stays on the page.
     const known = followed.write === write ? followed.chain : undefined;
     followed = await call("trace/follow", write).then((chain) => ({ write, chain }), (error) => ({ write, chain: known, error: reason(error) }));
@@ -39,7 +46,7 @@ async function loadEarlier() {
   const before = earlier;
   paused = true;
   /** @type {Page} */
-  const page = await call("trace/list", { ...query, limit: pageSize, before });
+  const page = await call("trace/list", { ...query(), before });
   if (paused && before === earlier) [lines, earlier] = [[...lines, ...page.lines.reverse()].slice(-mostLines), page.earlier];
   redraw();
 }
@@ -55,11 +62,17 @@ function pauseWhenScrolled({ target }) {
   if (target.scrollTop > 0 && !paused) togglePause();
 }
 
-/** @param {Partial<typeof query>} change */
-function ask(change) {
-  Object.assign(query, change);
-  queryChanged = true;
-  refresh();
+/**
+ * @param {string} label
+ * @param {string} choice
+ */
+function option(label, choice) {
+  const checked = chosen(choice) !== "";
+  const onchange = () => {
+    choose({ [choice]: checked ? "" : "yes" });
+    refresh();
+  };
+  return h("label", {}, h("input", { type: "checkbox", checked, onchange }), label);
 }
 
 export function latest() {
@@ -69,19 +82,15 @@ export function latest() {
 }
 
 export function timeline() {
-  const check = (/** @type {string} */ label, /** @type {boolean} */ checked, /** @type {() => void} */ onchange) =>
-    h("label", {}, h("input", { type: "checkbox", checked, onchange }), label);
   return [
     h("section.card.history", {},
       h("header", {}, h("h2", {}, "Timeline ", h("small", {}, paused ? "paused" : "live, newest first")),
-        searchBox("Filter", query.match, (match) => ask({ match })),
+        searchBox("Filter"),
         button(paused ? "Resume" : "Pause", togglePause, { class: paused ? "primary" : "" })),
-      h("div.row.options", {},
-        check("Watch events and reconciles", !query.brief, () => ask({ brief: !query.brief })),
-        check("Renewals and reads", query.routine, () => ask({ routine: !query.routine }))),
+      !replaying && h("div.row.options", {}, option("Watch events and reconciles", "detail"), option("Renewals and reads", "routine")),
       h("div.scroll", { onscroll: pauseWhenScrolled },
         h("ol.lines", {}, lines.map((l) => line(l))),
-        earlier > 0 ? button("Earlier", loadEarlier) : h("p.muted", {}, "The history begins here."))),
+        earlier > 0 ? button("Earlier", loadEarlier) : h("p.muted", {}, answered ? "The history begins here." : "Loading…"))),
     story(),
   ];
 }
@@ -92,7 +101,9 @@ function story() {
   return h("section.card.chain", {},
     h("header", {}, h("h2", {}, chain ? `Revision ${chain.revision} ` : "One write ", h("small", {}, "and all that came of it")),
       chain && h("code.muted", {}, `minikube-api trace ${chain.revision}`),
-      key && h("a", { href: address({ tab: "registry", key, at: String(chain?.revision) }) }, "What it changed")),
+      key && !replaying && h("a", { href: address({ tab: "registry", key, at: String(chain?.revision) }) }, "What it changed")),
+    chain && h("p.growth", { role: "status", class: chain.quietNanoseconds < lull ? "warn" : "muted" },
+      chain.quietNanoseconds < lull ? "Still growing…" : "Quiet for now. Whatever else comes of it will be added."),
     !chain && h("p.empty", {}, error ?? "Pick a write on the left, to see the watch events, the reconciles that it woke and the writes that they made."),
     chain && h("div.scroll", { key: chain.revision },
       chain.note && h("p.muted", {}, chain.note),
@@ -103,12 +114,6 @@ function story() {
 
 /** @type {Record<string, string>} */
 const signs = { request: "✎", event: "◉", reconcile: "↻", fault: "▲", election: "★" };
-
-/** @param {string | number} time */
-export const clock = (time) => new Date(time).toLocaleTimeString("en-GB");
-
-/** @param {number} ms */
-export const duration = (ms) => (Math.abs(ms) >= 1000 ? `${(ms / 1000).toFixed(1)} s` : `${ms.toFixed(Math.abs(ms) < 10 && ms % 1 ? 1 : 0)} ms`);
 
 /**
  * @param {Line} l
@@ -124,7 +129,7 @@ function line(l, origin) {
     h("span.took", {}, l.tookNanoseconds && duration(l.tookNanoseconds / 1e6)),
   ];
   const current = !l.depth && l.revision && write === chosen("write");
-  const classes = [l.kind, l.failed && "failed", l.routine && "routine", l.kind === "request" && !l.who.startsWith("system:") && "person"];
+  const classes = [l.kind, l.repair && "repair", l.failed && "failed", l.routine && "routine", l.kind === "request" && !l.who.startsWith("system:") && "person"];
   return h("li", { key: l.number, class: classes.filter(Boolean).join(" ") },
-    write ? h("a.line", { href: address({ tab: "timeline", write }), "aria-current": current ? true : undefined }, cells) : h("div.line", {}, cells));
+    write ? h("a.line", { href: chosen("tab") === "timeline" ? here({ write }) : address({ tab: "timeline", write }), "aria-current": current ? true : undefined }, cells) : h("div.line", {}, cells));
 }

@@ -1,29 +1,20 @@
 // Simulated requests to a Service. They are the nodes' own, and show in the Pods' logs, so none is sent unasked.
 
-import { call, commandButton, count, inNamespace, objectLink, quote, reason } from "./app.js";
+import { objectLink } from "./app.js";
+import { commandButton } from "./commands.js";
 import { h } from "./dom.js";
-/** @import { Overview, Reply, Stored } from "./types.js" */
+import { call } from "./server.js";
+import { count, inNamespace, quote } from "./words.js";
+/** @import { Overview, Reply, Stored, Traffic } from "./types.js" */
 
-const batch = 5;
+/** How many requests had been sent when the last dots set out. */
+let animated = 0;
 
-/** @type {{service: Stored, answered: number, failed: number, error: string, byPod: Map<string, number>} | undefined} */
-let flow;
-
-/** @param {Stored} pod */
-export const answeredBy = (pod) => (flow?.service.namespace === pod.namespace && flow.byPod.get(pod.name)) || 0;
-
-export async function sendRequests() {
-  if (!flow) return;
-  const current = flow, { namespace, name } = flow.service;
-  /** @type {Reply[]} */
-  const replies = await call("request", { namespace, service: name, count: batch }).catch((error) => [{ error: reason(error) }]);
-  current.error = replies.find((reply) => reply.error)?.error ?? "";
-  replies.forEach((reply, i) => {
-    const pod = reply.pod ?? "";
-    current[reply.error ? "failed" : "answered"]++;
-    if (!reply.error) current.byPod.set(pod, (current.byPod.get(pod) ?? 0) + 1);
-    fly(reply, namespace, (500 * i) / batch);
-  });
+/** @param {Overview} o */
+export function animateRequests({ traffic }) {
+  const sent = traffic ? traffic.answered + traffic.failed : 0;
+  if (sent !== animated) traffic?.last.forEach((reply, i, batch) => fly(reply, traffic.service.namespace, (500 * i) / batch.length));
+  animated = sent;
 }
 
 /**
@@ -55,20 +46,21 @@ for (const change of ["resize", "hashchange"]) addEventListener(change, () => do
 
 /** @param {Overview} o */
 export function services(o) {
-  if (flow && !o.services.some((s) => s.key === flow?.service.key)) flow = undefined;
   return o.services.length > 0 && h("div.services", {},
-    o.services.map(service), o.moreServices > 0 && h("span.muted", {}, `and ${count(o.moreServices, "more Service")}`));
+    o.services.map((s) => service(s, o.traffic?.service.key === s.key ? o.traffic : null)),
+    o.moreServices > 0 && h("span.muted", {}, `and ${count(o.moreServices, "more Service")}`));
 }
 
-/** @param {Stored} s */
-function service(s) {
-  const own = flow?.service.key === s.key ? flow : undefined;
-  const toggle = () => (flow = own ? undefined : { service: s, answered: 0, failed: 0, error: "", byPod: new Map() });
-  const command = `while sleep 0.5; do minikube-api request ${quote(s.name)}${inNamespace(s.namespace)} --count ${batch}; done`;
-  const label = own ? "Stop requests" : "Send requests";
-  return h("div.box.service.row", { key: s.key, class: own ? "flowing" : "" },
+/**
+ * @param {Stored} s
+ * @param {Traffic | null} traffic
+ */
+function service(s, traffic) {
+  const command = `while sleep 0.5; do minikube-api request ${quote(s.name)}${inNamespace(s.namespace)} --count 5; done`;
+  const label = traffic ? "Stop requests" : "Send requests", error = traffic?.last.find((reply) => reply.error)?.error;
+  return h("div.box.service.row", { key: s.key, class: traffic ? "flowing" : "" },
     h("span.hub", { "aria-hidden": true }, "◆"), h("span.kind", {}, "Service"), objectLink(s),
-    own && h("span.number", {}, `${own.answered} answered`),
-    own && h("span.number", { class: own.error ? "bad" : "muted", title: own.error }, `${own.failed} failed`),
-    commandButton(label, own ? "^C" : command, toggle, { "aria-label": `${label} to ${s.name}` }));
+    traffic && h("span.number", {}, `${traffic.answered} answered`),
+    traffic && h("span.number", { class: error ? "bad" : "muted", title: error }, `${traffic.failed} failed`),
+    commandButton(label, traffic ? "^C" : command, () => call("dashboard/traffic", traffic ? null : s), { "aria-label": `${label} to ${s.name}` }));
 }
