@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"k8s.io/apiserver/pkg/authentication/user"
 
@@ -95,10 +96,11 @@ func (c *Cluster) changeAPIServer(action, name string, wantRunning bool, change 
 	case !wantRunning && c.apiServers[i].instance.Load() != nil:
 		return fmt.Errorf("%s is already running", name)
 	}
+	began := time.Now()
 	if err := change(c.apiServers[i]); err != nil {
 		return err
 	}
-	c.narrateFault(action, name)
+	c.narrateFault(action, name, began)
 	return nil
 }
 

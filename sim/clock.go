@@ -39,7 +39,7 @@ func (c *Cluster) AdvanceClock(ctx context.Context, d time.Duration) error {
 	if err := c.saveClock(ctx, c.clock.Offset()+d); err != nil {
 		return err
 	}
-	c.narrateFault("clock advance", d.String())
+	c.narrateFault("clock advance", d.String(), time.Now())
 	from := c.clock.Offset()
 	if err := c.clock.Advance(ctx, d, c.reaction(ctx)); err != nil {
 		return fmt.Errorf("the clock has advanced by only %v of %v: %w", c.clock.Offset()-from, d, err)

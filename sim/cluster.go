@@ -147,6 +147,7 @@ func (c *Cluster) EtcdEndpoints() []string {
 	return c.members.Endpoints()
 }
 
-func (c *Cluster) narrateFault(action, target string) {
-	c.logger.Debug("fault", "action", action, "target", target)
+// narrateFault says when the fault began, since what it causes may be logged before it has ended.
+func (c *Cluster) narrateFault(action, target string, began time.Time) {
+	c.logger.Debug("fault", "action", action, "target", target, "took", time.Since(began))
 }

@@ -54,9 +54,10 @@ func (c *Cluster) actOnManagers(ctx context.Context, action, who string,
 	if c.managers == nil {
 		return nil, errors.New("this cluster runs no controllers, so it has no controller manager")
 	}
+	began := time.Now()
 	names, err := act(c.managers, ctx, who)
 	for _, name := range names {
-		c.narrateFault(action, name)
+		c.narrateFault(action, name, began)
 	}
 	return names, err
 }

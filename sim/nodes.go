@@ -40,18 +40,18 @@ func (c *Cluster) Nodes() []Node { return c.fleet.Load().Machines() }
 // StopNode cuts the power of a machine such as node-1. Its Node turns NotReady after [Config.NodeGracePeriod],
 // and its Pods are evicted [Config.PodEvictionDelay] later.
 func (c *Cluster) StopNode(name string) error {
-	return c.narrated("node stop", name, c.fleet.Load().Stop(name))
+	return c.narrated("node stop", name, time.Now(), c.fleet.Load().Stop(name))
 }
 
 // StartNode boots a stopped machine, which runs the Pods that are still bound to it.
 func (c *Cluster) StartNode(name string) error {
-	return c.narrated("node start", name, c.fleet.Load().Start(name))
+	return c.narrated("node start", name, time.Now(), c.fleet.Load().Start(name))
 }
 
 // CrashContainer kills a container of a Pod, its first if none is named. The node restarts it if the Pod's
 // restart policy says so. It needs no quorum.
 func (c *Cluster) CrashContainer(namespace, pod, container string) error {
-	return c.narrated("container crash", namespace+"/"+pod, c.fleet.Load().Crash(namespace, pod, container))
+	return c.narrated("container crash", namespace+"/"+pod, time.Now(), c.fleet.Load().Crash(namespace, pod, container))
 }
 
 // Request sends count simulated requests to a Service, as a Pod in the namespace would. The Service is given as
@@ -68,9 +68,9 @@ func (c *Cluster) AddPodRule(rule PodRule) error { return c.fleet.Load().AddRule
 // ClearPodRules removes every rule, those of the Config too.
 func (c *Cluster) ClearPodRules() { c.fleet.Load().ClearRules() }
 
-func (c *Cluster) narrated(action, target string, err error) error {
+func (c *Cluster) narrated(action, target string, began time.Time, err error) error {
 	if err == nil {
-		c.narrateFault(action, target)
+		c.narrateFault(action, target, began)
 	}
 	return err
 }

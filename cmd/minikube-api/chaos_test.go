@@ -1,10 +1,13 @@
 package main
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/minikubeapi/minikube-api/sim/simtest"
 )
 
 const smallChaos = "chaos --election-timeout 300ms --lease-duration 2s --out out "
@@ -44,4 +47,19 @@ func TestChaosRefuses(t *testing.T) {
 	s.expect("chaos --faults 0", 1, "needs a number of faults")
 	s.expect("chaos --schedule absent.txt", 1, "absent.txt")
 	s.expectNoFiles()
+}
+
+func TestTheDemoWaitsIsPacedAndStays(t *testing.T) {
+	t.Parallel()
+	s := newSession(t)
+	s.start("seed ", "demo", "--save", "talk.html", "--election-timeout", "300ms")
+	s.start("etcd-5", "member", "list", "--watch")
+	s.expect("chaos pause", 1, "the faults have not started")
+	s.expect("chaos slow 11", 1, "1 to 10 times")
+	s.expect("chaos finish", 0)
+	simtest.WaitFor(t, true, func(context.Context) (bool, error) {
+		page, err := os.ReadFile(filepath.Join(s.home, "talk.html"))
+		return strings.Contains(string(page), "and lost none."), err
+	})
+	s.expect("request web", 0, "web-")
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -16,7 +15,6 @@ func newRunCommand() *cobra.Command {
 	runner := lesson.Runner{Host: host.Start}
 	var junit string
 	var atOnce int
-	var dashboard bool
 	command := &cobra.Command{
 		Use:   "run LESSON|FILE...",
 		Short: "Take a lesson, on a cluster of its own",
@@ -29,15 +27,14 @@ A lesson runs shell commands with your rights. Read a file that someone sends yo
   minikube-api run mine.md --update
   minikube-api run course/*.md --parallel 4 --junit results.xml`,
 		RunE: func(cmd *cobra.Command, names []string) error {
-			if dashboard {
+			if runner.Dashboard {
 				// Left to itself, a lesson is over before the page has opened.
 				runner.Step = runner.Step || !cmd.Flags().Changed("step") && runner.Pace == 0
-				runner.Host = hostWithDashboard(cmd)
 			}
 			switch {
 			case len(names) == 0:
 				return errors.New(`name a lesson or a file; "minikube-api lessons" lists the lessons`)
-			case dashboard && len(names) > 1:
+			case runner.Dashboard && len(names) > 1:
 				return errors.New("--dashboard takes one lesson")
 			case (runner.Step || runner.Keep) && len(names) > 1:
 				return errors.New("--step and --keep take one lesson")
@@ -57,22 +54,11 @@ A lesson runs shell commands with your rights. Read a file that someone sends yo
 	flags.IntVar(&runner.From, "from", 0, "start at step `N`, after running those before it unseen")
 	flags.DurationVar(&runner.Pace, "pace", 0, "wait this long before each command, as a reader would")
 	flags.BoolVar(&runner.Keep, "keep", false, "leave the cluster up afterwards")
-	flags.BoolVar(&dashboard, "dashboard", false, "print the address of the cluster's dashboard; implies --step")
+	flags.BoolVar(&runner.Dashboard, "dashboard", false, "print the address of a dashboard that follows the lesson; implies --step")
 	flags.BoolVar(&runner.Update, "update", false, "rewrite the file with what its commands print")
 	flags.StringVar(&junit, "junit", "", "also write the results to `FILE` as JUnit XML")
 	flags.IntVar(&atOnce, "parallel", 1, "run `N` lessons at once")
 	return command
-}
-
-// hostWithDashboard returns a host.Start that also says where the dashboard is.
-func hostWithDashboard(cmd *cobra.Command) func(context.Context, host.Options) (*host.Host, error) {
-	return func(ctx context.Context, options host.Options) (*host.Host, error) {
-		host, err := host.Start(ctx, options)
-		if err == nil {
-			say(cmd, "%s", host.Invitation())
-		}
-		return host, err
-	}
 }
 
 func reportLessons(results []lesson.Result, junit string) error {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Kill crashes members, and returns their names. Like every fault it takes a name, Leader, Follower
@@ -65,7 +66,7 @@ func (c *Cluster) each(ctx context.Context, action, who string, fits func(*membe
 			return fmt.Errorf("cannot %s %s: it is %s", action, described.Name, described.State)
 		}
 		var failures error
-		leader := c.leader()
+		leader, began := c.leader(), time.Now()
 		for _, m := range chosen {
 			if err := act(ctx, m); err != nil {
 				failures = errors.Join(failures, err)
@@ -74,14 +75,15 @@ func (c *Cluster) each(ctx context.Context, action, who string, fits func(*membe
 				m.remember(action, m == leader)
 			}
 		}
-		c.logFault(action, done)
+		c.logFault(action, done, began)
 		return failures
 	})
 	return done, err
 }
 
-func (c *Cluster) logFault(action string, targets []string) {
+// logFault says when the fault began, since what it causes may be logged before it has ended.
+func (c *Cluster) logFault(action string, targets []string, began time.Time) {
 	if len(targets) > 0 {
-		c.config.Logger.Debug("fault", "action", action, "target", strings.Join(targets, ","))
+		c.config.Logger.Debug("fault", "action", action, "target", strings.Join(targets, ","), "took", time.Since(began))
 	}
 }

@@ -70,7 +70,7 @@ func (c *Cluster) Cut(ctx context.Context, from, to string) (groups [][]string, 
 		}
 		c.network.Alter(ways, cut)
 		groups = [][]string{names(sides[0]), names(sides[1])}
-		c.logFault("cut", []string{JoinGroups(groups, " -> ")})
+		c.logFault("cut", []string{JoinGroups(groups, " -> ")}, time.Now())
 		return nil
 	})
 	return groups, err
@@ -98,7 +98,7 @@ func (c *Cluster) Partition(ctx context.Context, who ...string) (groups [][]stri
 		for _, side := range sides {
 			c.network.Alter(routes(side, side), func(state *netfault.Condition) { state.Cut = false })
 		}
-		c.logFault("partition", []string{JoinGroups(groups, " | ")})
+		c.logFault("partition", []string{JoinGroups(groups, " | ")}, time.Now())
 		return nil
 	})
 	return groups, err

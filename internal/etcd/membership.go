@@ -14,6 +14,7 @@ import (
 // Add brings in a new member and returns its name. It joins as a learner, which gets the log but no
 // vote, and is promoted once it has caught up: the majority never has to wait for an empty member.
 func (c *Cluster) Add(ctx context.Context) (name string, err error) {
+	began := time.Now()
 	err = c.change(ctx, func(ctx context.Context) error {
 		if len(c.members()) >= maxMembers {
 			return fmt.Errorf("a cluster has at most %d members", maxMembers)
@@ -29,7 +30,7 @@ func (c *Cluster) Add(ctx context.Context) (name string, err error) {
 	if err != nil {
 		return "", err
 	}
-	c.logFault("add", []string{name})
+	c.logFault("add", []string{name}, began)
 	return name, nil
 }
 

@@ -61,6 +61,15 @@ type page struct {
 
 func open(t *testing.T, config sim.Config, fragment string) *page {
 	t.Helper()
+	p := newPage(t)
+	p.Host = start(t, config)
+	p.do(chromedp.Navigate(p.Server.PageURL() + fragment))
+	return p
+}
+
+// newPage returns an empty tab.
+func newPage(t *testing.T) *page {
+	t.Helper()
 	if _, err := exec.LookPath("chromium"); err != nil {
 		t.Skip("this test needs a browser, and there is no chromium on PATH")
 	}
@@ -68,7 +77,7 @@ func open(t *testing.T, config sim.Config, fragment string) *page {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &page{Host: start(t, config), t: t}
+	p := &page{t: t}
 	tab, closeTab := chromedp.NewContext(shared)
 	ctx, cancel := context.WithTimeout(tab, 2*time.Minute)
 	p.ctx = ctx
@@ -78,14 +87,13 @@ func open(t *testing.T, config sim.Config, fragment string) *page {
 	console := chromedp.Console(ctx)
 	listening.Go(func() {
 		for message, err := range console {
-			// A refusal is logged as a failed load, and the page shows it.
-			if err == nil && !strings.Contains(message.Text, "status of 422") {
+			// A refusal, or the program's end, is logged as a failed load, and the page shows it.
+			if err == nil && !strings.Contains(message.Text, "status of 422") && !strings.Contains(message.Text, "net::ERR_") {
 				t.Errorf("the browser's console says: %s", message.Text)
 			}
 		}
 	})
 	t.Cleanup(func() { closeTab(); cancel(); listening.Wait() })
-	p.do(chromedp.Navigate(p.Server.PageURL() + fragment))
 	return p
 }
 
@@ -140,4 +148,26 @@ func (p *page) press(phrase, key string) {
 	p.t.Helper()
 	await(p, `((e) => (e?.focus(), e === document.activeElement))(`+labelled(phrase)+`)`, true)
 	p.do(chromedp.KeyEvent(key))
+}
+
+func (p *page) typeIn(selector, text string) {
+	p.t.Helper()
+	p.count(selector, 1)
+	p.do(chromedp.SendKeys(chromedp.CSS(selector), text))
+}
+
+func (p *page) reload() {
+	p.t.Helper()
+	await(p, `window.old = true`, true)
+	await(p, `setTimeout(() => location.reload()) > 0`, true)
+	await(p, `window.old === undefined`, true)
+}
+
+// fits fails if the page scrolls sideways, or if a name or a button is cut.
+func (p *page) fits(width, height int64) {
+	p.t.Helper()
+	p.do(chromedp.EmulateViewport(width, height))
+	await(p, `[...document.querySelectorAll("html, .card, .name, .entry, button")]
+		.filter((e) => e.clientWidth > 0 && e.scrollWidth > e.clientWidth + 1 || e.getBoundingClientRect().right > innerWidth + 1)
+		.map((e) => e.className + ": " + e.textContent.slice(0, 40)).join("; ")`, "")
 }

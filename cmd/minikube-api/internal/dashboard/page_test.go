@@ -1,7 +1,7 @@
 package dashboard_test
 
 import (
-	"fmt"
+	"context"
 	"testing"
 	"time"
 
@@ -32,6 +32,8 @@ func TestPodsOutliveTheQuorumAndAPendingChangeConverges(t *testing.T) {
 	p.see(".statement", "3 Pods still run")
 	p.click("Scale web up")
 	p.see(".pending", "Pending: scale to 4")
+	p.reload()
+	p.see(".pending", "Pending: scale to 4")
 	p.see(".desired", "frozen at revision")
 	p.see(".tally", "3 wanted3 reported ready3 really ready")
 	p.click("Stop requests")
@@ -43,7 +45,6 @@ func TestPodsOutliveTheQuorumAndAPendingChangeConverges(t *testing.T) {
 	p.see(".statement", "3 of 3 members in touch")
 	p.see(".tally", "4 wanted4 reported ready4 really ready")
 	p.count(".pending", 0)
-	p.count(".pending", 0)
 
 	p.click("Stop node-1")
 	p.see(".node.off .pod.missing", "missing; etcd: Running")
@@ -54,6 +55,7 @@ func TestPodsOutliveTheQuorumAndAPendingChangeConverges(t *testing.T) {
 	p.count(".chart", 4)
 	p.see(".turns", "kill etcd-2")
 	p.click("Timeline")
+	await(p, `[...document.querySelectorAll(".history :is(.election, .repair)")].slice(0, 2).map((e) => e.classList[0]).join()`, "election,fault")
 	p.see(".history .fault", "kill etcd-2")
 	p.do(chromedp.SendKeys(chromedp.CSS(".history input[type=search]"), "admin create"))
 	p.count(".history .request", 2)
@@ -88,64 +90,94 @@ func TestManyNodesAreTilesThatOpen(t *testing.T) {
 	await(p, `document.activeElement.getAttribute("aria-label")`, "node-5, 1 ready")
 }
 
-func TestMarkupIsTextAndSecretsAreHidden(t *testing.T) {
-	const markup = `<img src=x onerror=document.title=1><b>bold</b>`
-	p := open(t, bare, "#tab=registry")
-	for _, password := range []string{"YmVmb3Jl", "YWZ0ZXI="} {
-		simtest.Apply(t, p.Cluster, fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: login, annotations: {note: %q}}, data: {password: %q}}`,
-			markup, password))
-	}
-	simtest.Apply(t, p.Cluster, `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: "<img src=x>"}}`)
-	p.click("secrets")
-	p.click("default/login")
-	p.see(".value", "note: "+markup)
-	p.see(".added", "password: (hidden, change 1)")
-	p.see("details", ".data.password")
-	await(p, `/YmVmb3Jl|YWZ0ZXI=/.test(document.body.textContent)`, false)
-	p.click("Show values")
-	p.see(".removed", "password: YmVmb3Jl")
-	p.count("main img, pre b", 0)
+func TestEveryWorkloadIsShownAsItIs(t *testing.T) {
+	p := open(t, sim.Config{Members: 1, Nodes: 2, Profile: sim.Realistic}, "")
+	simtest.Apply(t, p.Cluster, `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: stores.example.com}
+spec:
+  group: example.com
+  names: {plural: stores, kind: Store}
+  scope: Namespaced
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+---
+{apiVersion: example.com/v1, kind: Store, metadata: {name: shop}}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: a-database-with-a-rather-long-name}
+spec:
+  selector: {matchLabels: {app: db}}
+  template:
+    metadata: {labels: {app: db}}
+    spec: {nodeName: node-1, containers: [{name: c, image: busybox, command: [sh, -c, "echo '<b>open</b>'; sleep 3600"]}]}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: stuck}, spec: {nodeName: node-2, containers: [{name: c, image: nginx, envFrom: [{secretRef: {name: absent}}]}]}}`)
+	p.see(".workload", "Storeshop")
+	p.see(".pod.failing", "CreateContainerConfigError")
+	p.see(".actual .badge", "1 Pod running")
+	p.fits(1280, 720)
 
-	p.click("Timeline")
-	p.see(".history", "roles default/<img src=x>")
-	p.count("main img", 0)
-	await(p, `document.title`, "minikube-api")
+	await(p, `[1, 2, 3].map(() => `+labelled("name up")+`.click()).length`, 3)
+	p.see(".tally", "4 wanted4 reported ready4 really ready")
+	p.typeIn(".actual input", "node-2 ")
+	p.reload()
+	p.count(".pod", 1)
+	p.see(".pod", "stuck")
+	p.click("stuck")
+	p.see(".pod-story", `secret "absent" not found`)
+	p.do(chromedp.Navigate(p.Server.PageURL() + "#pod=default/a-database-with-a-rather-long-name-0"))
+	p.see(".pod-story pre", "<b>open</b>")
 }
 
-func TestTheTimelinePausesAndScrollsBack(t *testing.T) {
-	p := open(t, bare, "#tab=timeline")
-	note := func(i int) {
-		simtest.Apply(t, p.Cluster, fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, metadata: {name: note-%03d}}`, i))
+func TestAFrozenManagerOnlyBelievesThatItLeads(t *testing.T) {
+	p := open(t, sim.Config{Members: 1, Nodes: sim.None, LeaseDuration: 2 * time.Second}, "")
+	p.see(".plane", "holds both Leases")
+	if _, err := p.Cluster.FreezeManager(t.Context(), "leader"); err != nil {
+		t.Fatal(err)
 	}
-	for i := range 102 {
-		note(i)
-	}
-	p.see(".history", "note-101")
-	p.click("Earlier")
-	p.see(".history", "note-000")
-	p.see(".history h2", "paused")
-	note(102)
-	p.click("note-000")
-	p.see(".chain", "ADDED /registry/configmaps/default/note-000")
-	await(p, `document.body.textContent.includes("note-102")`, false)
-	p.click("Resume")
-	p.see(".history", "note-102")
+	p.see(".plane", "✕ frozen; only believes it leads")
+	p.see(".plane", "holds both Leases")
 }
 
-func TestTheLabStepsForwardAndBack(t *testing.T) {
-	p := open(t, bare, "#tab=lab")
-	p.click("Timeout n1")
-	p.count(".tag.message", 2)
-	for range 4 {
-		p.click("Step")
+func TestWhatHasNotLoadedIsNotCalledAbsent(t *testing.T) {
+	p := newPage(t)
+	p.Host = start(t, sim.Config{Members: 1, Nodes: 1})
+	if _, err := p.Cluster.KillMember(t.Context(), "all"); err != nil {
+		t.Fatal(err)
 	}
-	p.see(".peer.leader", "n1")
-	p.click("Back")
-	p.see(".tick", "tick 3")
-	p.see(".peer.candidate", "n1")
-	p.click("Step")
-	p.see(".command", "minikube-api raft --nodes 3 --seed 0 -e 'timeout n1; tick 4'")
-	p.do(chromedp.SendKeys(chromedp.CSS(".toolbar input"), "crash n7"+kb.Enter))
-	p.see(".command", `there is no node "n7"`)
-	p.see(".peer.leader", "n1")
+	p.do(chromedp.Navigate(p.Server.PageURL()))
+	p.see(".desired", "loading…")
+	await(p, `/no Node|No workload|standby/.exec(document.body.textContent)?.[0] ?? ""`, "")
+	p.click("/registry")
+	p.see(".browser", "Loading…")
+}
+
+func TestAHangIsToldFromAnEnd(t *testing.T) {
+	p := open(t, bare, "")
+	p.see(".statement", "Quorum")
+	await(p, `window.answer = fetch, window.held = [], window.fetch = (...request) => new Promise((go) => held.push(() => go(answer(...request)))), true`, true)
+	p.see(".statement.bad", "No answer")
+	p.count("main.gone", 1)
+	await(p, `window.fetch = answer, held.forEach((go) => go()), true`, true)
+	p.count("main.gone", 0)
+	if err := p.Close(); err != nil {
+		t.Fatal(err)
+	}
+	p.see(".statement.calm", "The program has ended")
+}
+
+func TestRequestsGoOnWithNoPage(t *testing.T) {
+	p := open(t, sim.Config{Members: 1, Nodes: 1}, "")
+	p.click("Create one")
+	p.count(".pod.ready", 3)
+	p.click("Send requests")
+	p.count(".service.flowing", 1)
+	p.do(chromedp.Navigate("about:blank"))
+	answered := func() int {
+		return ask[struct{ Traffic struct{ Answered int } }](t, p.Host, "dashboard/overview", nil).Traffic.Answered
+	}
+	before := answered()
+	simtest.WaitFor(t, true, func(context.Context) (bool, error) { return answered() >= before+10, nil })
 }

@@ -74,12 +74,12 @@ func (d *Dashboard) scale(ctx context.Context, step scaleStep) (replicas int, _ 
 	}
 	w = &wish{scaling: scaling{Replicas: replicas}, uid: s.Metadata.UID, made: time.Now()}
 	d.wishes.byKey[step.Key] = w
-	d.start(func(ctx context.Context) { d.insist(ctx, s, w, replicas) })
+	d.start(func(ctx context.Context) { d.retryScaling(ctx, s, w, replicas) })
 	return replicas, nil
 }
 
-// insist asks until the API takes or refuses the latest number. To set a number twice does no harm.
-func (d *Dashboard) insist(ctx context.Context, s *summary, w *wish, asked int) {
+// retryScaling asks until the API takes or refuses the latest number. To set a number twice does no harm.
+func (d *Dashboard) retryScaling(ctx context.Context, s *summary, w *wish, asked int) {
 	for settled := false; !settled && ctx.Err() == nil; {
 		revision, passing, err := d.setReplicas(ctx, s, asked)
 		d.wishes.mu.Lock()

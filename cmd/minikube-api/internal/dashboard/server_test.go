@@ -69,8 +69,8 @@ func TestAFirstLookWithoutQuorumShowsWhatIsStored(t *testing.T) {
 	status, _ := host.Cluster.EtcdStatus(t.Context())
 	ask[any](t, host, "member/kill", "follower,follower")
 	deployments := func(ctx context.Context) (int, error) {
-		o, err := control.Call[struct{ Deployments []any }](ctx, host.Server.Client(), "dashboard/overview", nil)
-		return len(o.Deployments), err
+		o, err := control.Call[struct{ Workloads []any }](ctx, host.Server.Client(), "dashboard/overview", nil)
+		return len(o.Workloads), err
 	}
 	simtest.WaitFor(t, 1, deployments)
 	if got := ask[struct{ Revisions []any }](t, host, "dashboard/object", words{"key": "/registry/deployments/default/web"}); len(got.Revisions) != 1 {
@@ -92,7 +92,16 @@ func TestAWriteIsFollowedAcrossAChangeOfManager(t *testing.T) {
 		t.Errorf("a second example fails with %v, want it refused", err)
 	}
 	ask[any](t, host, "manager/kill", "all")
-	ask[any](t, host, "dashboard/scale", words{"namespace": "default", "name": "web", "replicas": 4})
+	replicas := func(ctx context.Context) (int, error) {
+		o, err := control.Call[struct{ Workloads []struct{ Wanted int } }](ctx, host.Server.Client(), "dashboard/overview", nil)
+		if len(o.Workloads) == 0 {
+			return 0, err
+		}
+		return o.Workloads[0].Wanted, err
+	}
+	simtest.WaitFor(t, 3, replicas)
+	ask[any](t, host, "dashboard/scale", words{"key": "/registry/deployments/default/web", "by": 1})
+	simtest.WaitFor(t, 4, replicas)
 	ask[any](t, host, "manager/start", "manager-1")
 	want := []string{"admin patch deployments/scale", "manager start manager-1", "manager-1 takes the Lease kube-controller-manager",
 		"deployment reconciles default/web", "replicaset-controller create pods", "kubelet reconciles"}

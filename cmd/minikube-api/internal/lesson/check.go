@@ -45,7 +45,7 @@ func (s *session) perform(ctx context.Context, c *command) (got outcome, err err
 	if !c.retry {
 		return s.run(ctx, c, s.display.output)
 	}
-	got, err = s.insist(ctx, c)
+	got, err = s.retry(ctx, c)
 	s.display.aside("")
 	for _, line := range got.lines {
 		s.display.output(line)
@@ -53,8 +53,8 @@ func (s *session) perform(ctx context.Context, c *command) (got outcome, err err
 	return got, err
 }
 
-// insist returns the outcome that met the expectation, or else the last whole one.
-func (s *session) insist(ctx context.Context, c *command) (outcome, error) {
+// retry returns the outcome that met the expectation, or else the last whole one.
+func (s *session) retry(ctx context.Context, c *command) (outcome, error) {
 	began, hide := time.Now(), func(string) {}
 	got, err := s.run(ctx, c, hide)
 	for pause := firstPause; err == nil && !c.want.metBy(got); pause = min(2*pause, longestPause) {

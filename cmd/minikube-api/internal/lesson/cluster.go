@@ -32,13 +32,20 @@ func (l *Lesson) clusterOptions() (options host.Options, err error) {
 // A stage is what a lesson's commands act on.
 type stage struct {
 	env  []string
-	host *host.Host // unless the lesson has no cluster
+	host *host.Host // nil if the lesson has neither a cluster nor a dashboard
 }
 
 func (r *Runner) setStage(ctx context.Context, l *Lesson, dir string) (stage, error) {
 	if l.noCluster {
 		env, err := host.WithoutCluster(dir)
-		return stage{env: env}, err
+		if err != nil || !r.Dashboard {
+			return stage{env: env}, err
+		}
+		page, err := host.StartPage()
+		if err != nil {
+			return stage{}, err
+		}
+		return stage{env: append(env, page.PageVariable()), host: page}, nil
 	}
 	options := l.options
 	options.Findable = r.Keep || r.Step

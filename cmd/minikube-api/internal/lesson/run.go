@@ -1,6 +1,7 @@
 package lesson
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/dashboard"
 	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host"
 	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/shell"
 )
@@ -27,6 +29,8 @@ type Runner struct {
 	Update bool          // rewrite the file, where it would have failed
 	From   int           // the first step to show; those before it run unseen
 	Pace   time.Duration // the wait before each command
+
+	Dashboard bool // say where the dashboard is, and serve one even with no cluster
 }
 
 // A session is one run of one lesson.
@@ -44,6 +48,7 @@ type session struct {
 	step     int                  // the one under way, from 1
 	unseen   bool                 // while the steps before the first one to show are run
 	strayed  bool                 // the learner has run commands of their own
+	page     dashboard.Lesson     // what the dashboard was last told
 	skipped  int                  // commands that the learner has left out
 	outcomes map[*command]outcome // that Update will write
 }
@@ -68,6 +73,7 @@ func (r *Runner) Run(ctx context.Context, l *Lesson) Result {
 	if s.skipped > 0 {
 		result.Skipped = fmt.Sprintf("%d of %d commands were skipped", s.skipped, len(l.commands()))
 	}
+	s.announceEnd(err)
 	s.display.verdict(result)
 	if s.shell != nil && (r.Keep && !errors.Is(err, errStopped) || r.Step && err == nil) {
 		s.stay(lasting)
@@ -87,6 +93,9 @@ func (s *session) open(ctx context.Context) (err error) {
 	}
 	if s.stage, err = s.setStage(ctx, s.lesson, s.root); err != nil {
 		return err
+	}
+	if s.Dashboard {
+		s.display.paragraph(s.stage.host.Invitation())
 	}
 	dir, env := filepath.Join(s.root, "work"), s.stage.env
 	if s.lesson.Dir != "" {
@@ -163,6 +172,7 @@ func (s *session) playFrom(ctx context.Context, first int) error {
 
 func (s *session) playPart(ctx context.Context, p part) error {
 	s.display.prose(p.prose)
+	s.page.Prose = cmp.Or(lastParagraph(p.prose), s.page.Prose)
 	if p.file != nil {
 		if err := s.write(p.file); err != nil {
 			return s.lesson.errorf(p.file.line, "%v", err)
@@ -183,6 +193,7 @@ func (s *session) playPart(ctx context.Context, p part) error {
 
 func (s *session) playCommand(ctx context.Context, c *command) error {
 	s.display.command(c)
+	s.announce(c)
 	switch {
 	case s.guided():
 		return s.guide(ctx, c)

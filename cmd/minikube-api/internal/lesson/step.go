@@ -140,7 +140,7 @@ func (s *session) invite() {
 // stay keeps the cluster until the learner has had enough.
 func (s *session) stay(ctx context.Context) {
 	fmt.Fprintln(s.Out)
-	if s.Keep && s.stage.host != nil {
+	if s.Keep && !s.lesson.noCluster {
 		s.display.paragraph(strings.TrimSpace(s.stage.host.Greeting()))
 	}
 	if s.Keep && !s.prompt.Terminal() {

@@ -10,7 +10,8 @@ export const control = { live: true, lessonInCharge: false };
 
 /** @type {{command: string, outcome: string, tone: string} | undefined} */
 let last;
-/** What waits for a yes. @type {{command: string, action: () => unknown} | undefined} */
+/** @typedef {{command: string, action: () => unknown} | undefined} Asked what waits for a yes */
+/** @type {Asked} */
 let asked;
 let preview = "";
 
@@ -32,7 +33,7 @@ export async function perform(command, action) {
   refresh();
 }
 
-/** @param {typeof asked} what */
+/** @param {Asked} what */
 function ask(what) {
   asked = what;
   redraw();
