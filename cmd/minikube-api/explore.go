@@ -27,6 +27,7 @@ type exploreCommand struct {
 	exploration.Exploration
 	format, junit string
 	dashboard     bool
+	untilEOF      bool
 }
 
 func newExploreCommand() *cobra.Command {
@@ -44,6 +45,9 @@ KUBECONFIG. The exit status is 0 if nothing is found, 1 for findings, and 2 if i
   minikube-api explore workload.md --replay crash:1:secrets:1:create:default/tls --dashboard -- ./controller.sh`,
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if e.untilEOF {
+				endWithInput(cmd)
+			}
 			err := errors.Join(e.run(cmd, args), e.Close())
 			if err == nil || errors.Is(err, foundSomething) {
 				return err
@@ -57,6 +61,7 @@ KUBECONFIG. The exit status is 0 if nothing is found, 1 for findings, and 2 if i
 		return couldNotRun
 	})
 	flags := command.Flags()
+	flags.BoolVar(&e.untilEOF, "until-eof", false, "stop when standard input closes, as a pipe does when the program that holds it dies")
 	flags.StringArrayVar(&e.Load, "load", nil, "apply the CRDs and other manifests at `PATH` before the controller starts; may be repeated")
 	flags.StringSliceVar(&e.Faults, "faults", nil, "the faults to try, as `NAMES` with commas (default "+strings.Join(explore.Faults, ",")+")")
 	flags.StringVar(&e.Replay, "replay", "", "try only the plan with this `TOKEN`, from a report")

@@ -39,6 +39,6 @@ func TestRunOffersTheDashboard(t *testing.T) {
 	t.Parallel()
 	s := newSession(t)
 	s.save("short.md", "---\ntitle: Short\nmembers: 1\n---\n```console\n$ echo hello\nhello\n```\n")
-	s.expect("run short.md --dashboard", 0, "Dashboard: http://127.0.0.1:", "Enter runs the next command")
+	s.expect("run short.md --dashboard", 0, "Dashboard: http://127.0.0.1:", "Enter runs the command")
 	s.expect("run short.md short.md --dashboard", 1, "--dashboard takes one lesson")
 }

@@ -28,6 +28,15 @@ func (c *Cluster) WaitQuiet(t testing.TB, silence time.Duration) {
 	c.Call(t, "settle", map[string]string{"quiet": silence.String(), "timeout": patienceOf(t).String()}, nil)
 }
 
+// AdvanceClock lets time pass for CronJobs, deadlines, back-offs and containers, and returns the cluster's new
+// time. Your own controller's timers do not follow it.
+func (c *Cluster) AdvanceClock(t testing.TB, d time.Duration) time.Time {
+	t.Helper()
+	var clock struct{ Time time.Time }
+	c.Call(t, "clock/advance", d.String(), &clock)
+	return clock.Time
+}
+
 // WaitFor calls get until it returns want, as reflect.DeepEqual compares them. An error from get is a reason to
 // try again. After 30 seconds the test fails, with the last value.
 func WaitFor[T any](t testing.TB, want T, get func(context.Context) (T, error)) {

@@ -111,7 +111,7 @@ func TestEachCheckCanFail(t *testing.T) {
 }
 
 func TestAViolationIsDrawn(t *testing.T) {
-	r := &run{Config: Config{Dir: filepath.Join(t.TempDir(), "new")}, history: *sound()}
+	r := &run{Config: Config{Rate: 100, Dir: filepath.Join(t.TempDir(), "new")}, history: *sound()}
 	r.history.operations[5].value = "a1"
 	r.history.strikes = []strike{{step: Step{action: "member kill", args: []string{"leader"}}, at: 4 * time.Second}}
 	var report Report

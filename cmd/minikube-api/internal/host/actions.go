@@ -23,6 +23,7 @@ func offer(s *control.Server, c *sim.Cluster, verdict *verdict) {
 	offerFaults(s, c, verdict)
 	offerManagers(s, c)
 	offerNodes(s, c)
+	offerClock(s, c)
 }
 
 // query adapts a method that takes nothing and cannot fail.

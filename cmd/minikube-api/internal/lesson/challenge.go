@@ -28,7 +28,7 @@ type Section struct {
 // Body is all of a lesson but its front matter.
 func (l *Lesson) Body() Section {
 	lines := l.source.tidy()
-	_ = new(Lesson).cutFrontMatter(lines) // Parse has tried it.
+	_ = (&Lesson{About: map[string][]string{}}).cutFrontMatter(lines) // Parse has tried it.
 	return Section{Line: 1, lesson: l, lines: lines, first: 1}
 }
 

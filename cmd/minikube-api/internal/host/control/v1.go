@@ -22,7 +22,7 @@ var Versioned = []string{
 	"apiserver/list", "apiserver/kill", "apiserver/start", "apiserver/freeze", "apiserver/resume",
 	"member/list", "member/kill", "member/start", "member/pause", "member/resume", "member/isolate", "member/heal",
 	"member/add", "member/remove", "member/replace", "member/partition", "member/cut", "member/delay",
-	"etcd/endpoints", "snapshot/save", "checkpoint/save",
+	"clock", "clock/advance", "etcd/endpoints", "snapshot/save", "checkpoint/save",
 }
 
 // decodeStrictly reads an argument that a person wrote. A misspelled field would make a fault match every request,
