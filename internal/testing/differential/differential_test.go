@@ -87,6 +87,10 @@ func TestVerdict(t *testing.T) {
 	if err := r.verdict(); err != nil {
 		t.Errorf("a known cause fails the run: %v", err)
 	}
+	few := newReport(1)
+	if few.add("Job create", difference{cause: "blamed: adds spec:Invalid", minor: true}, ""); few.verdict() == nil {
+		t.Error("any share of wrong field paths passes")
+	}
 	if r.add("Job create", difference{cause: "201, not 422"}, ""); r.verdict() == nil {
 		t.Error("an unknown cause passes")
 	}

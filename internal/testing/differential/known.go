@@ -13,6 +13,11 @@ var knownCauses = []struct {
 	{"A table of a ResourceClaim's status", regexp.MustCompile(`^ResourceClaim status: 200, not 406$`)},
 	{"A dry run of a delete that takes off the last finalizer", regexp.MustCompile(` delete: stored: lacks apiVersion$`)},
 	{"A Service that is created through its status", regexp.MustCompile(`^Service \w+ status: stored: adds spec/clusterIP$`)},
+	{"A request with several faults", regexp.MustCompile(`: blamed: `)},
+	{"Warnings", regexp.MustCompile(`: warned: `)},
+	{"A share of a device", regexp.MustCompile(`^ResourceClaim status: stored: \w+ -?status/devices`)},
+	{"A token with spaces around it", regexp.MustCompile(`^TokenReview create: stored: `)},
+	{"More than a type in the anyOf of an int-or-string", regexp.MustCompile(`^CustomResourceDefinition \w+: 422, not 20\d adds \S+anyOf\.type:Forbidden$`)},
 	{"The first write that changes nothing", regexp.MustCompile(`^(Job|PersistentVolumeClaim|Widget|Gadget|Blob) .*: stored: lacks new version$`)},
 }
 

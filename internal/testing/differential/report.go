@@ -116,6 +116,9 @@ func (r *report) verdict() error {
 		return errors.New("nothing was compared")
 	case unknown > 0:
 		return fmt.Errorf("%d causes of difference are not known", unknown)
+	case 200*r.minor > r.trials:
+		// The causes of these are known only in general, so their number is what holds them back.
+		return fmt.Errorf("%d trials differ in field paths or warnings, which is more than 1 in 200", r.minor)
 	}
 	return nil
 }

@@ -55,7 +55,7 @@ func startReal() (*side, error) {
 	}
 	environment.ControlPlane.GetAPIServer().Configure().
 		Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none").
-		Set("service-cluster-ip-range", "10.0.0.0/16")
+		Set("service-cluster-ip-range", "10.0.0.0/16").Set("service-account-issuer", "https://kubernetes.default.svc")
 	config, err := environment.Start()
 	if err != nil {
 		return nil, fmt.Errorf("starting the real programs: %w", err)

@@ -91,6 +91,10 @@ func (a *accounts) bindPod(ctx context.Context, c *claims, to *authenticationv1.
 
 func bound[T kinds.Object](ctx context.Context, st *store.Store, namespace string,
 	to *authenticationv1.BoundObjectReference) (T, *reference, error) {
+	if to.Name == "" {
+		var none T
+		return none, nil, apierrors.NewBadRequest("spec.boundObjectRef needs a name")
+	}
 	obj, err := decoded.NewSet[T](st).Find(ctx, namespace, to.Name)
 	if err != nil {
 		return obj, nil, err

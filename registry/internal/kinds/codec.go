@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -102,14 +103,14 @@ func (c *typedCodec) Parse(body []byte, mediaType string) (Object, error) {
 	return obj, nil
 }
 
-// checkKind allows the kind and apiVersion to be left out, since the URL has said both.
+// checkKind allows the kind, the apiVersion or its version to be left out, since the URL has said them.
 func (c *typedCodec) checkKind(obj Object) error {
 	meta := structField(obj, "TypeMeta")
 	apiVersion, kind := meta.FieldByName("APIVersion").String(), meta.FieldByName("Kind").String()
 	if kind != "" && kind != c.gvk.Kind {
 		return fmt.Errorf("the kind in the data (%s) does not match the expected kind (%s)", kind, c.gvk.Kind)
 	}
-	if want := c.gvk.GroupVersion().String(); apiVersion != "" && apiVersion != "/" && strings.TrimPrefix(apiVersion, "/") != want && apiVersion != c.alias {
+	if want := c.gvk.GroupVersion().String(); !slices.Contains([]string{"", "/", c.gvk.Group + "/", want, c.gvk.Group + "/" + c.gvk.Version, c.alias}, apiVersion) {
 		return fmt.Errorf("the API version in the data (%s) does not match the expected API version (%s)", apiVersion, want)
 	}
 	return nil

@@ -241,7 +241,7 @@ func (d *Definition[T]) partRules(name string, part Part[T], owners *ownership) 
 		Validate: func(ctx context.Context, obj, old Object) field.ErrorList {
 			at := newPlace()
 			metadata := field.NewPath("metadata")
-			at.add(apivalidation.ValidateObjectMetaAccessor(obj, !d.ClusterWide, func(string, bool) []string { return nil }, metadata))
+			at.add(apivalidation.ValidateObjectMetaAccessor(obj, !d.ClusterWide, anyPathSegment, metadata))
 			at.add(apivalidation.ValidateObjectMetaAccessorUpdate(obj, old, metadata))
 			if part.Validate != nil {
 				part.Validate(at, obj.(T), old.(T))

@@ -11,7 +11,9 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
 	"github.com/minikubeapi/minikube-api/internal/clock"
@@ -29,11 +31,15 @@ func podGracePeriod(obj Object, asked *int64) int64 {
 
 func checkEviction(command Object) error {
 	eviction, at := command.(*policyv1.Eviction), newPlace().child("deleteOptions", "ignoreStoreReadErrorWithClusterBreakingPotential")
-	if !ptr.Deref(orEmpty(eviction.DeleteOptions).IgnoreStoreReadErrorWithClusterBreakingPotential, false) {
-		return nil
+	options := orEmpty(eviction.DeleteOptions)
+	if ptr.Deref(options.IgnoreStoreReadErrorWithClusterBreakingPotential, false) {
+		at.invalid(true, "cannot be set for an eviction")
+		return apierrors.NewInvalid(eviction.GroupVersionKind().GroupKind(), eviction.Name, at.report.errors)
 	}
-	at.invalid(true, "cannot be set for an eviction")
-	return apierrors.NewInvalid(eviction.GroupVersionKind().GroupKind(), eviction.Name, at.report.errors)
+	if faults := metavalidation.ValidateDeleteOptions(options); len(faults) > 0 {
+		return apierrors.NewInvalid(schema.GroupKind{Group: metav1.GroupName, Kind: "DeleteOptions"}, "", faults)
+	}
+	return nil
 }
 
 // evictPod is a delete that a PodDisruptionBudget may refuse. The budget is spent in the transaction that gives

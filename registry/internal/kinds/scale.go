@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -15,9 +16,14 @@ func ScaleKind() *Kind { return scaleKind() }
 var scaleKind = sync.OnceValue(func() *Kind {
 	kind := Definition[*autoscalingv1.Scale]{
 		Version: autoscalingv1.SchemeGroupVersion, Resource: "scale", Verbs: []string{"get", "patch", "update"},
-		Columns:  []string{"Name", "Desired", "Available", "Age"},
-		Cells:    func(s *autoscalingv1.Scale) []any { return []any{s.Name, s.Spec.Replicas, s.Status.Replicas, age(s)} },
-		Name:     anyPathSegment,
+		Columns: []string{"Name", "Desired", "Available", "Age"},
+		Cells:   func(s *autoscalingv1.Scale) []any { return []any{s.Name, s.Spec.Replicas, s.Status.Replicas, age(s)} },
+		Name: func(name string, prefix bool) []string {
+			if !prefix {
+				return nil // It is the workload's.
+			}
+			return apivalidation.NameIsDNSSubdomain(name, prefix)
+		},
 		Validate: func(at place, s *autoscalingv1.Scale) { notNegative(at.child("spec", "replicas"), &s.Spec.Replicas) },
 	}.Kind()
 	codec := kind.Codec.(*typedCodec)

@@ -107,7 +107,7 @@ func imagesCell(template *corev1.PodTemplateSpec) string {
 
 func podTemplateKind() *Kind {
 	return Definition[*corev1.PodTemplate]{
-		Version: corev1.SchemeGroupVersion, Resource: "podtemplates", ReturnDeleted: true,
+		Version: corev1.SchemeGroupVersion, Resource: "podtemplates", ReturnDeleted: true, namedOnce: true,
 		Default:        func(t *corev1.PodTemplate) { defaultPodSpec(&t.Template.Spec) },
 		Prepare:        dropGated[*corev1.PodTemplate],
 		ValidateUpdate: hushUnlessNew[*corev1.PodTemplate],
