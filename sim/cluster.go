@@ -60,6 +60,9 @@ var starting = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 // Start returns a cluster that is ready for requests. The context bounds only the start: the cluster runs until
 // [Cluster.Close].
 func Start(ctx context.Context, config Config) (*Cluster, error) {
+	if inBubble() {
+		return nil, errBubble
+	}
 	if err := config.check(); err != nil {
 		return nil, err
 	}

@@ -27,6 +27,7 @@ func preparePodStatus(pod, old *corev1.Pod) {
 func validatePodStatus(at place, pod, old *corev1.Pod) {
 	validatePodAnnotations(at.child("metadata", "annotations"), pod.Annotations, &pod.Spec)
 	validateAnnotationUpdate(at.child("metadata", "annotations"), pod.Annotations, old.Annotations)
+	at.child("metadata", "finalizers").all(pod.Finalizers, finalizerName)
 	at, status := at.child("status"), &pod.Status
 	at.child("qosClass").immutable(status.QOSClass, old.Status.QOSClass)
 	at.child("nominatedNodeName").mayBe(status.NominatedNodeName, dnsSubdomain)
