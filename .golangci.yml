@@ -80,9 +80,12 @@ linters:
             - github.com/minikubeapi/minikube-api/internal/broadcast
             - github.com/minikubeapi/minikube-api/internal/clock
             - github.com/minikubeapi/minikube-api/internal/loop
-            - github.com/minikubeapi/minikube-api/internal/quiet
-            - github.com/minikubeapi/minikube-api/internal/terminal
+            - github.com/minikubeapi/minikube-api/internal/manifest
+            - github.com/minikubeapi/minikube-api/internal/parts
             - github.com/minikubeapi/minikube-api/internal/podstate
+            - github.com/minikubeapi/minikube-api/internal/quiet
+            - github.com/minikubeapi/minikube-api/internal/serving
+            - github.com/minikubeapi/minikube-api/internal/terminal
         parts:
           list-mode: lax
           files: ["${base-path}/internal/parts/**", "!$test"]
@@ -91,6 +94,7 @@ linters:
             - github.com/minikubeapi/minikube-api/internal/apifault
             - github.com/minikubeapi/minikube-api/internal/clock
             - github.com/minikubeapi/minikube-api/internal/etcd
+            - github.com/minikubeapi/minikube-api/internal/kubelet
         sim:
           list-mode: lax
           files: ["${base-path}/sim/**", "!$test"]
@@ -105,11 +109,14 @@ linters:
             - github.com/minikubeapi/minikube-api/internal/etcd
             - github.com/minikubeapi/minikube-api/internal/explore
             - github.com/minikubeapi/minikube-api/internal/kubelet
+            - github.com/minikubeapi/minikube-api/internal/kubeversion
             - github.com/minikubeapi/minikube-api/internal/loop
             - github.com/minikubeapi/minikube-api/internal/managers
             - github.com/minikubeapi/minikube-api/internal/manifest
             - github.com/minikubeapi/minikube-api/internal/parts
+            - github.com/minikubeapi/minikube-api/internal/project
             - github.com/minikubeapi/minikube-api/internal/quiet
+            - github.com/minikubeapi/minikube-api/internal/report
             - github.com/minikubeapi/minikube-api/internal/serving
             - github.com/minikubeapi/minikube-api/internal/terminal
         only-etcd-embeds-etcd:

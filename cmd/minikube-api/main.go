@@ -11,10 +11,12 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/system"
 	"github.com/minikubeapi/minikube-api/internal/terminal"
 )
 
@@ -45,7 +47,7 @@ type exitStatus int
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func main() {
-	program, found := programs[filepath.Base(os.Args[0])]
+	program, found := programs[strings.TrimSuffix(filepath.Base(os.Args[0]), system.Exe)]
 	if !found {
 		program = runCommand
 	}

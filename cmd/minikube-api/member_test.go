@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -50,8 +50,8 @@ func TestMembersAsProcesses(t *testing.T) {
 	simtest.WaitFor(t, "Z", processState(first[0].PID))
 	s.expect("member pause etcd-2", 0, "etcd-2 paused")
 	simtest.WaitFor(t, "T", processState(first[1].PID))
-	if err := syscall.Kill(first[2].PID, syscall.SIGKILL); err != nil {
-		t.Fatal(err)
+	if victim, err := os.FindProcess(first[2].PID); err != nil || victim.Kill() != nil {
+		t.Fatalf("process %d cannot be killed", first[2].PID)
 	}
 	simtest.WaitFor(t, "its process ended: signal: killed", func(context.Context) (string, error) { return s.members().Members[2].Reason, nil })
 	s.expect("member start all", 0, "etcd-1 started", "etcd-3 started")

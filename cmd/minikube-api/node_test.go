@@ -5,7 +5,7 @@ import "testing"
 func TestNodeCommands(t *testing.T) {
 	t.Parallel()
 	s := newSession(t)
-	s.up("--members", "1", "--nodes", "1")
+	s.up("--members", "1", "--nodes", "1", "--profile", "quick")
 	s.expect("kubectl run web --image nginx --port 80 --expose", 0)
 	s.expect("kubectl wait endpoints/web --for jsonpath={.subsets[0].addresses[0].ip}", 0)
 	s.expect("container crash pod/web", 0, "web crashed")

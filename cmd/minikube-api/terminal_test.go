@@ -82,7 +82,7 @@ func TestStepInATerminal(t *testing.T) {
 	sc.press("\x03", "To leave, type exit"+prompt)
 
 	// A program has the terminal itself, and Ctrl-C is its own.
-	sc.press(`sh -c 'test -t 0 -a -t 1 && echo ask$((1+1)) && read x && echo got-$x && sleep 600'`+"\r", "ask2")
+	sc.press(`sh -c 'test -t 0 -a -t 1 && echo ask$((1+1)) && read x && echo got-$x && read y'`+"\r", "ask2")
 	sc.press("it\r", "got-it")
 	sc.press("\x03", "\n"+prompt)
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +27,9 @@ func (c *Cluster) Start(ctx context.Context, who string) ([]string, error) {
 
 // Pause freezes members. Their clients are kept waiting, and their peers hear nothing.
 func (c *Cluster) Pause(ctx context.Context, who string) ([]string, error) {
+	if c.config.Program != "" && runtime.GOOS == "windows" {
+		return nil, errors.New("a process cannot be paused on Windows, which has no SIGSTOP: run the members in this process")
+	}
 	return c.each(ctx, "pause", who, running, func(ctx context.Context, m *member) error {
 		m.observe(ctx, maxTail)
 		c.freeze(m, true)

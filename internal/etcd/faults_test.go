@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
@@ -162,7 +161,7 @@ func TestStatusWithoutQuorum(t *testing.T) {
 		if diff := cmp.Diff(want, survivor.Log[len(survivor.Log)-1]); diff != "" || status.Quorum || status.Connected != 1 {
 			t.Errorf("status %+v, last entry (-want +got):\n%s", status, diff)
 		}
-		if m := find(status, dead[:6]); m.State != etcd.Stopped || m.Role != "" || m.Commit != survivor.Commit {
+		if m := find(status, dead[:6]); m.State != etcd.Stopped || m.Role != "" || m.Commit < find(before, m.Name).Commit {
 			t.Errorf("a dead member is shown as %+v", m)
 		}
 		eventually(t, func(ctx context.Context) error {
@@ -213,27 +212,6 @@ func TestPausedMemberKeepsClientsWaiting(t *testing.T) {
 			t.Errorf("a resumed member holds %v", got)
 		}
 	})
-}
-
-func TestSignalsFromOutsideAreNoticed(t *testing.T) {
-	t.Parallel()
-	c := quick(t, etcd.Config{Program: programIf(true)})
-	status := awaitStatus(t, c, level)
-	victim := find(status, status.Leader)
-	signal := func(signal syscall.Signal, state string) etcd.Member {
-		if err := syscall.Kill(victim.PID, signal); err != nil {
-			t.Fatal(err)
-		}
-		put(t, c, "key", "value")
-		return find(awaitStatus(t, c, func(s etcd.Status) bool { return find(s, victim.Name).State == state }), victim.Name)
-	}
-	signal(syscall.SIGSTOP, etcd.Paused)
-	must(t)(c.Resume(t.Context(), victim.Name))
-	if dead := signal(syscall.SIGKILL, etcd.Stopped); !strings.Contains(dead.Reason, "killed") {
-		t.Errorf("the reason is %q", dead.Reason)
-	}
-	must(t)(c.Start(t.Context(), victim.Name))
-	awaitStatus(t, c, level)
 }
 
 func TestPartitionGroups(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 	"os/exec"
 	"runtime"
 	"sync/atomic"
-	"syscall"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"google.golang.org/grpc"
@@ -114,15 +113,6 @@ func (p *process) ask(ctx context.Context, query string, answer any) error {
 	}
 	defer response.Body.Close()
 	return json.NewDecoder(response.Body).Decode(answer)
-}
-
-// A signal fails only if the child has ended, which run reports.
-func (p *process) freeze(frozen bool) {
-	if frozen {
-		_ = p.cmd.Process.Signal(syscall.SIGSTOP)
-	} else {
-		_ = p.cmd.Process.Signal(syscall.SIGCONT)
-	}
 }
 
 func (p *process) stop() {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"syscall"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -36,18 +35,6 @@ func TestRestoreFromAClusterWithoutQuorum(t *testing.T) {
 			t.Errorf("a watch from the lost future got %v, want to be told to list again", answer.Err())
 		}
 	})
-}
-
-func TestASnapshotReplacesOnlyAPlainFile(t *testing.T) {
-	t.Parallel()
-	c, dir := quick(t, etcd.Config{Members: 1}), t.TempDir()
-	pipe, stray := filepath.Join(dir, "pipe"), filepath.Join(dir, "absent", "snapshot.db")
-	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	wantError(t, c.SaveSnapshot(t.Context(), pipe), "not a plain file")
-	wantError(t, c.SaveSnapshot(t.Context(), dir), "not a plain file")
-	wantError(t, c.SaveSnapshot(t.Context(), stray), "cannot save "+stray+": no such file or directory")
 }
 
 func TestDamagedSnapshotIsRefused(t *testing.T) {

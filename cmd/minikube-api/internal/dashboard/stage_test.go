@@ -27,7 +27,7 @@ func TestAPresenterPacesChaosAndSavesIt(t *testing.T) {
 	config := sim.Config{Nodes: sim.None, Controllers: []string{}, ElectionTimeout: 300 * time.Millisecond}
 	p := open(t, config, "")
 	simtest.Apply(t, p.Cluster, `{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: hunter2}}`)
-	steps, err := chaos.ReadSchedule(save(t, "schedule.txt", "member kill leader\nsleep 1h\n"))
+	steps, err := chaos.ReadSchedule(save(t, "schedule.txt", "member kill etcd-2\nsleep 1h\n"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,7 +42,7 @@ func TestAPresenterPacesChaosAndSavesIt(t *testing.T) {
 	p.see(".caption", "No fault falls until you press Start")
 	await(p, `Number(document.querySelector(".stage [title^=looked] b")?.textContent) > 0`, true)
 	p.click("Start the faults")
-	p.see(".caption", "Next: Crash the leading etcd member")
+	p.see(".caption", "Next: Crash etcd-2")
 	p.see(".statement", "2 of 3 members in touch")
 	p.click("Pause the faults")
 	p.see(".caption", "Paused.")

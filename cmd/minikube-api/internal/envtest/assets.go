@@ -7,12 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/system"
 )
 
 // copyName is what the links point at. It is a copy because go run and go tool may remove the original.
 const copyName = ".minikube-api"
 
-var linkNames = []string{"etcd", "kube-apiserver", "kubectl"}
+var linkNames = []string{"etcd" + system.Exe, "kube-apiserver" + system.Exe, "kubectl" + system.Exe}
 
 // Install fills a folder with envtest's three programs, each a link to a copy of the given one, and returns
 // the folder's absolute path. Tests that are running from an earlier Install are not disturbed.

@@ -6,17 +6,13 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"sync"
-	"syscall"
-	"time"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-)
 
-// guardScript leads a process group, and kills it when its input ends. That happens however this program ends.
-const guardScript = `trap '' HUP INT TERM; read -r line; kill -s KILL 0`
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/system"
+)
 
 // RunAs runs a command as the user of a config, until it exits or ctx ends, and then kills all that it has started.
 // It has a folder of its own, so the kubectl on its PATH acts as that user too.
@@ -37,7 +33,7 @@ func (h *Host) RunAs(ctx context.Context, config *rest.Config, output io.Writer,
 	defer record.Close()
 	command := exec.CommandContext(ctx, h.resolve(words[0]), words[1:]...)
 	command.Env = folder.environ(h.Cluster.EtcdEndpoints())
-	return runGuarded(command, output)
+	return system.RunGuarded(command, output)
 }
 
 func kubeconfigOf(config *rest.Config, namespace string) ([]byte, error) {
@@ -48,32 +44,4 @@ func kubeconfigOf(config *rest.Config, namespace string) ([]byte, error) {
 	file.AuthInfos[name] = &clientcmdapi.AuthInfo{ClientCertificateData: config.CertData, ClientKeyData: config.KeyData, Token: config.BearerToken}
 	file.Contexts[name] = &clientcmdapi.Context{Cluster: name, AuthInfo: name, Namespace: namespace}
 	return clientcmd.Write(*file)
-}
-
-func runGuarded(command *exec.Cmd, output io.Writer) error {
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer reader.Close()
-	guard := exec.Command("/bin/sh", "-c", guardScript)
-	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if _, err = guard.StdinPipe(); err == nil {
-		err = guard.Start()
-	}
-	if err != nil {
-		return errors.Join(err, writer.Close())
-	}
-	var copier sync.WaitGroup
-	copier.Go(func() { _, _ = io.Copy(output, reader) })
-	command.Stdout, command.Stderr = writer, writer
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: guard.Process.Pid}
-	err = command.Run()
-
-	_ = syscall.Kill(-guard.Process.Pid, syscall.SIGKILL)
-	_, _ = guard.Wait(), writer.Close()
-	// The output ends when the last of the group has gone, and its ports with it. One that left the group may stay.
-	_ = reader.SetReadDeadline(time.Now().Add(2 * time.Second))
-	copier.Wait()
-	return err
 }

@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host/control"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/system"
 )
 
 const (
@@ -68,7 +68,7 @@ func findable() []string {
 		if matched, _ := filepath.Match(findablePattern, entry.Name()); !matched || !entry.IsDir() {
 			continue
 		}
-		if info, err := entry.Info(); err == nil && int(info.Sys().(*syscall.Stat_t).Uid) == os.Getuid() {
+		if info, err := entry.Info(); err == nil && system.Owned(info) {
 			own = append(own, filepath.Join(os.TempDir(), entry.Name()))
 		}
 	}
@@ -88,7 +88,7 @@ func open(path string) (Folder, error) {
 	if err := json.NewDecoder(record).Decode(&folder); err != nil {
 		return folder, fmt.Errorf("%s: %w", record.Name(), err)
 	}
-	if syscall.Flock(int(record.Fd()), syscall.LOCK_SH|syscall.LOCK_NB) == nil {
+	if !system.Locked(record) {
 		return folder, errAbandoned
 	}
 	return folder, nil
@@ -111,9 +111,9 @@ func (f Folder) link() error {
 	}
 	return errors.Join(
 		os.Mkdir(f.bin(), 0o700),
-		os.Symlink(program, filepath.Join(f.bin(), "minikube-api")),
-		os.Symlink(program, filepath.Join(f.bin(), "kubectl")),
-		os.Symlink(program, filepath.Join(f.bin(), "etcdctl")),
+		system.LinkProgram(program, filepath.Join(f.bin(), "minikube-api")),
+		system.LinkProgram(program, filepath.Join(f.bin(), "kubectl")),
+		system.LinkProgram(program, filepath.Join(f.bin(), "etcdctl")),
 	)
 }
 
@@ -127,7 +127,7 @@ func (f Folder) fill(kubeconfig []byte) (*os.File, error) {
 		return nil, err
 	}
 	// The lock comes before the contents, so that no reader takes the folder for abandoned.
-	if err := errors.Join(syscall.Flock(int(record.Fd()), syscall.LOCK_EX), json.NewEncoder(record).Encode(f)); err != nil {
+	if err := errors.Join(system.Lock(record), json.NewEncoder(record).Encode(f)); err != nil {
 		return nil, errors.Join(err, record.Close())
 	}
 	return record, nil

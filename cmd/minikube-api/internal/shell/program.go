@@ -10,6 +10,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/interp"
+
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/system"
 )
 
 // gracePeriod is how long a program has to end once it is asked to.
@@ -34,12 +36,14 @@ func runProgram(ctx context.Context, args []string) error {
 	program := exec.CommandContext(ctx, path)
 	program.Args, program.Dir, program.Env = args, call.Dir, exported(call.Env)
 	program.Stdin, program.Stdout, program.Stderr = call.Stdin, call.Stdout, call.Stderr
-	program.SysProcAttr = &syscall.SysProcAttr{Setpgid: !inForeground}
+	if !inForeground {
+		program.SysProcAttr = system.OwnGroup()
+	}
 	send := func(signal syscall.Signal) error {
 		if inForeground {
 			return program.Process.Signal(signal)
 		}
-		return syscall.Kill(-program.Process.Pid, signal)
+		return system.SignalGroup(program.Process, signal)
 	}
 	program.Cancel = func() error { return send(syscall.SIGTERM) }
 	program.WaitDelay = gracePeriod

@@ -36,7 +36,7 @@ type Prompt struct {
 // meant for a line or a command.
 func Open(ctx context.Context, in io.Reader, out io.Writer) (context.Context, *Prompt) {
 	p := &Prompt{out: out}
-	if in != os.Stdin || out != os.Stdout || !term.IsTerminal(syscall.Stdin) || !term.IsTerminal(syscall.Stdout) {
+	if in != os.Stdin || out != os.Stdout || !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) {
 		p.lines = bufio.NewReader(in)
 		return ctx, p
 	}
@@ -196,7 +196,7 @@ func (p *Prompt) run(ctx context.Context, s *Shell, typed string) (status int, e
 // freshLine keeps the editor from erasing output that has no last newline, as that of -o jsonpath has not.
 // A row of spaces wraps only if the cursor was past the margin.
 func (p *Prompt) freshLine() {
-	if columns, _, err := term.GetSize(syscall.Stdout); err == nil {
+	if columns, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {
 		fmt.Fprint(p.out, strings.Repeat(" ", columns), "\r")
 	}
 }

@@ -65,6 +65,7 @@ func (s *Shell) Run(ctx context.Context, script *syntax.File, show func(string))
 
 func (s *Shell) run(ctx context.Context, script *syntax.File, in io.Reader, out io.Writer) (int, error) {
 	err := interp.StdIO(in, out, out)(s.interpreter)
+	spellOutReads(script)
 	// One statement at a time: to the interpreter, the end of a file is the end of the shell.
 	for _, statement := range script.Stmts {
 		if err = s.interpreter.Run(ctx, statement); s.interpreter.Exited() {

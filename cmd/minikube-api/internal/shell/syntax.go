@@ -54,3 +54,13 @@ func StartsJobs(script *syntax.File) bool {
 	}
 	return false
 }
+
+// spellOutReads turns $(< file) into $(cat < file). If the file is missing, the interpreter would skip the whole
+// command and call that success.
+func spellOutReads(script *syntax.File) {
+	for node := range syntax.Preorder(script) {
+		if s, ok := node.(*syntax.CmdSubst); ok && len(s.Stmts) == 1 && s.Stmts[0].Cmd == nil {
+			s.Stmts[0].Cmd = &syntax.CallExpr{Args: []*syntax.Word{{Parts: []syntax.WordPart{&syntax.Lit{Value: "cat"}}}}}
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/lesson"
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/system"
 	"github.com/minikubeapi/minikube-api/internal/terminal"
 )
 
@@ -74,7 +75,7 @@ func (a *attempt) startScript(text string) (*script, error) {
 	defer writer.Close()
 	s := &script{bash: exec.Command("bash", path), output: reader, transcript: make(chan []byte)}
 	s.bash.Dir, s.bash.Env, s.bash.Stdout, s.bash.Stderr = a.folder, a.host.Environ(), writer, writer
-	s.bash.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // It has no terminal on which to ask or to edit.
+	s.bash.SysProcAttr = system.NoTerminal()
 	if err := s.bash.Start(); err != nil {
 		return nil, errors.Join(err, reader.Close())
 	}
@@ -101,7 +102,7 @@ func (s *script) wait(ctx context.Context, timeout time.Duration) (ending string
 	return ""
 }
 
-func (s *script) kill() { _ = syscall.Kill(-s.bash.Process.Pid, syscall.SIGKILL) }
+func (s *script) kill() { _ = system.SignalGroup(s.bash.Process, syscall.SIGKILL) }
 
 // close ends the script's jobs, and returns the start of what it printed.
 func (s *script) close() string {
