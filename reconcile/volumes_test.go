@@ -99,8 +99,8 @@ func TestAVolumeThatItsClaimPassedOverIsFreed(t *testing.T) {
 	c.Expect("persistentvolumes/spare", "{.status.phase}{.spec.claimRef}", "Available")
 }
 
-func userOf(name, claim, spec string) string {
-	return clustertest.Pod(name, "", "volumes: [{name: v, persistentVolumeClaim: {claimName: "+claim+"}}], "+spec, "")
+func userOf(name, claim string) string {
+	return clustertest.Pod(name, "", "volumes: [{name: v, persistentVolumeClaim: {claimName: "+claim+"}}], ", "")
 }
 
 func TestNodeAndLocalVolumeAreChosenTogether(t *testing.T) {
@@ -115,10 +115,10 @@ func TestNodeAndLocalVolumeAreChosenTogether(t *testing.T) {
 		c.Create(claimOf(name, "1Gi", "storageClassName: manual"))
 	}
 	c.Expect("persistentvolumes", "{.items[*].status.phase}", "Available Available")
-	c.Create(userOf("a", "a", ""), userOf("b", "b", ""))
+	c.Create(userOf("a", "a"), userOf("b", "b"))
 	c.Expect("pods", clustertest.AnyOrder+"{.items[*].spec.nodeName}", "node-2 node-3")
 	c.Expect("persistentvolumeclaims", "{.items[*].spec.volumeName}", c.Get("pods", "{.items[*].spec.nodeName}"))
-	c.Create(userOf("c", "c", ""))
+	c.Create(userOf("c", "c"))
 	expectPlacement(c, "c", "0/3 nodes are available: 3 node(s) didn't find available persistent volumes to bind.")
 	c.Create(local("node-1"))
 	expectPlacement(c, "c", "node-1")
@@ -133,7 +133,7 @@ func TestAPodWaitsForAnotherProvisioner(t *testing.T) {
 	expectPlacement(c, "db", "")
 	c.Create(strings.Replace(volumeOf("made", "1Gi"), "[ReadWriteOnce]", "[ReadWriteOncePod], claimRef: {namespace: default, name: data}", 1))
 	expectPlacement(c, "db", "node-2")
-	c.Create(userOf("second", "data", ""))
+	c.Create(userOf("second", "data"))
 	expectPlacement(c, "second", "0/3 nodes are available: 3 node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod.")
 }
 

@@ -80,7 +80,7 @@ func newSlowCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			times, err := strconv.Atoi(args[0])
 			if err != nil {
-				return fmt.Errorf("N is %q: want a whole number, such as 2", args[0])
+				return fmt.Errorf("%q is no whole number, such as 2", args[0])
 			}
 			_, err = call[any](cmd, "chaos/pace", chaos.Pace{Slowdown: times})
 			return err

@@ -42,6 +42,8 @@ func (w *widgetV2) DeepCopyObject() runtime.Object {
 }
 func (*widgetV1) Hub() {}
 
+var _ conversion.Convertible = (*widgetV2)(nil)
+
 func (w *widgetV2) ConvertTo(hub conversion.Hub) error {
 	hub.(*widgetV1).ObjectMeta, hub.(*widgetV1).Size = w.ObjectMeta, w.Count
 	return nil

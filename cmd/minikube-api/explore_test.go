@@ -48,7 +48,8 @@ func TestExploreChecksInvariantsAndLeavesNoProcess(t *testing.T) {
 		wait`)
 	output := s.expect(`explore workload.md -o json --junit out.xml --invariant !objects.exists(o,o.kind=="Secret") -- sh controller.sh`, 1)
 	var report explore.Report
-	if err := json.Unmarshal([]byte(output[strings.Index(output, "{"):]), &report); err != nil || len(report.Findings) != 1 {
+	_, fields, _ := strings.Cut(output, "{")
+	if err := json.Unmarshal([]byte("{"+fields), &report); err != nil || len(report.Findings) != 1 {
 		t.Fatalf("%v in:\n%s", err, output)
 	}
 	if got := report.Findings[0].Symptoms[0].Text; !strings.HasSuffix(got, "is false, after a change to Secret default/brief") {

@@ -31,11 +31,12 @@ func (r *run) failsWrite(req *http.Request, next http.Handler) bool {
 		return false
 	}
 	made := write{request: record.Request, step: place.step, change: would}
-	if record.Name != "" { // The answer for a subresource is not the object.
+	switch {
+	case record.Name != "": // The answer for a subresource is not the object.
 		made.change.after = r.history.find(record.Namespace, record.Name)
-	} else if would.after != nil {
+	case would.after != nil:
 		made.request.Name = path.Base(r.base.names.of(would.after).name)
-	} else {
+	default:
 		made.change.after = &object{}
 	}
 	place = made.place(r.base.names)

@@ -136,9 +136,10 @@ func (r *Report) Summary() string {
 			continue
 		}
 		counts = append(counts, fmt.Sprintf("%d %s", len(plans), result))
-		if result == Unconfirmed || result == NotReached {
+		switch result {
+		case Unconfirmed, NotReached:
 			lines = slices.Concat(lines, []string{strings.ToUpper(string(result[:1])) + string(result[1:]) + ":"}, indent("  ", few(plans, shownPlans)...))
-		} else if result == NotTried {
+		case NotTried:
 			counts[len(counts)-1] += " within the budget"
 		}
 	}

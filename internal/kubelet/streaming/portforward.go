@@ -86,7 +86,7 @@ func openTunnel(u *upgrade, r *http.Request, handle httpstream.NewStreamHandler)
 func forward(ctx context.Context, data, failure httpstream.Stream, dial Dialer) {
 	var sending sync.WaitGroup
 	defer sending.Wait()
-	defer data.Reset()
+	defer func() { _ = data.Reset() }()
 	defer failure.Close()
 	text := data.Headers().Get(corev1.PortHeader)
 	port, err := strconv.ParseUint(text, 10, 16)

@@ -176,7 +176,7 @@ func setCondition(h *hpa, kind autoscalingv2.HorizontalPodAutoscalerConditionTyp
 	conditions := h.Status.Conditions
 	i := slices.IndexFunc(conditions, func(c autoscalingv2.HorizontalPodAutoscalerCondition) bool { return c.Type == kind })
 	if i < 0 {
-		h.Status.Conditions = append(conditions, now)
+		h.Status.Conditions = append(h.Status.Conditions, now)
 		return
 	}
 	if conditions[i].Status == now.Status {

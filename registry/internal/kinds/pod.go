@@ -113,11 +113,13 @@ func qualityOfService(spec *corev1.PodSpec) corev1.PodQOSClass {
 	}
 }
 
-// revert undoes every change to a Pod, keeping only the record of this write.
+// revert undoes every change to a Pod, keeping only the record of this write, and what must be refused if it differs.
 func revert(pod, old *corev1.Pod) {
-	version, owners := pod.ResourceVersion, pod.ManagedFields
+	sent := pod.ObjectMeta
 	old.DeepCopyInto(pod)
-	pod.ResourceVersion, pod.ManagedFields = version, owners
+	pod.ResourceVersion, pod.ManagedFields = sent.ResourceVersion, sent.ManagedFields
+	pod.UID = cmp.Or(sent.UID, old.UID)
+	pod.DeletionGracePeriodSeconds = cmp.Or(sent.DeletionGracePeriodSeconds, old.DeletionGracePeriodSeconds)
 }
 
 func keepOnlyEphemeralContainers(pod, old *corev1.Pod) {

@@ -175,11 +175,12 @@ func validateServiceStatus(at place, s, _ *corev1.Service) {
 	}
 	for at, ingress := range each(at, s.Status.LoadBalancer.Ingress) {
 		validateBalancerAddress(at, ingress.IP, ingress.Hostname)
-		if ingress.IP == "" {
+		switch {
+		case ingress.IP == "":
 			at.child("ipMode").forbiddenIf(ingress.IPMode != nil, "needs `ip`")
-		} else if ingress.IPMode == nil {
+		case ingress.IPMode == nil:
 			at.child("ipMode").required("goes with `ip`")
-		} else {
+		default:
 			nilOrOneOf(at.child("ipMode"), ingress.IPMode, corev1.LoadBalancerIPModeProxy, corev1.LoadBalancerIPModeVIP)
 		}
 	}

@@ -70,7 +70,7 @@ func TestDescriptiveKeysAreKeptAndMisspeltSettingsAreNot(t *testing.T) {
 	}
 	for key, meant := range map[string]string{
 		"member": "members", "Members": "members", "etcd-members": "members", "ndoes": "nodes", "node": "nodes", "titel": "title",
-		"electionTimeout": "election-timeout", "heartbeat": "heartbeat-interval", "controlers": "controllers", "--profile": "profile",
+		"electionTimeout": "election-timeout", "heartbeat": "heartbeat-interval", "controllrs": "controllers", "--profile": "profile",
 		"api_servers": "apiservers",
 	} {
 		if _, err := Parse("x.md", []byte("---\n"+key+": 1"+body)); err == nil || !strings.Contains(err.Error(), "did you mean "+meant+"?") {

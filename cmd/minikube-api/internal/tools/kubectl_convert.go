@@ -17,6 +17,6 @@ If you have installed the plugin, run it as kubectl-convert.`
 func newConvertCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "convert", Long: insteadOfConvert, Hidden: true, DisableFlagParsing: true,
-		RunE: func(*cobra.Command, []string) error { return errors.New(insteadOfConvert) },
+		RunE: func(*cobra.Command, []string) error { return errors.New(insteadOfConvert) }, //nolint:staticcheck // It is a page of help.
 	}
 }

@@ -115,8 +115,9 @@ func (t *transfer) run(target string) (code, status int) {
 func (t *transfer) output(u *url.URL, content io.Reader) int {
 	out, err := t.p.Stdout(), error(nil)
 	if name := t.line.String("output", "-"); name != "-" {
-		out, err = t.p.Open(name, vfs.Replacing)
-		defer out.Close()
+		if out, err = t.p.Open(name, vfs.Replacing); err == nil {
+			defer out.Close()
+		}
 	}
 	if err == nil {
 		_, err = io.Copy(out, content)

@@ -9,7 +9,7 @@ import (
 
 // expr does one operation of arithmetic.
 func expr(p *userland.Process) int {
-	if len(p.Args) != 4 || len(p.Args[2]) != 1 || !strings.Contains("+-*/%", p.Args[2]) {
+	if len(p.Args) != 4 || len(p.Args[2]) != 1 || !strings.ContainsAny(p.Args[2], "+-*/%") {
 		p.Refuse("beyond one of + - * / %")
 	}
 	a, errLeft := strconv.Atoi(p.Args[1])

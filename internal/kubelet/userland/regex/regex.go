@@ -71,14 +71,14 @@ func FromBasic(expr string) string {
 			i = max(i, end-1)
 		case c == '\\' && i+1 < len(expr):
 			i++
-			if strings.Contains("<>", expr[i:i+1]) {
+			if strings.ContainsAny(expr[i:i+1], "<>") {
 				out.WriteString(`\b`)
-			} else if strings.Contains("(){}|+?", expr[i:i+1]) {
+			} else if strings.ContainsAny(expr[i:i+1], "(){}|+?") {
 				out.WriteByte(expr[i])
 			} else {
 				out.WriteString(expr[i-1 : i+1])
 			}
-		case strings.Contains("(){}|+?", expr[i:i+1]) || isOrdinary(expr[:i], c, expr[i+1:]):
+		case strings.ContainsAny(expr[i:i+1], "(){}|+?") || isOrdinary(expr[:i], c, expr[i+1:]):
 			out.WriteString(`\` + expr[i:i+1])
 		default:
 			out.WriteByte(c)

@@ -108,7 +108,7 @@ func (n *nginxParser) parse(file, text string, top *directive) error {
 		case len(token) > 1 && (token[0] == '"' || token[0] == '\''):
 			words = append(words, nginxEscapes.Replace(token[1:len(token)-1]))
 			continue
-		case !strings.Contains(";{}", token):
+		case token != ";" && token != "{" && token != "}":
 			words = append(words, token)
 			continue
 		}

@@ -47,7 +47,7 @@ func (sh *shell) mayHaveEmptyFields(word *syntax.Word) bool {
 	}
 	param, isParam := word.Parts[0].(*syntax.ParamExp)
 	_, isCommand := word.Parts[0].(*syntax.CmdSubst)
-	return isCommand || isParam && param.Index == nil && param.Param != nil && !strings.Contains("@*", param.Param.Value)
+	return isCommand || isParam && param.Index == nil && param.Param != nil && !strings.ContainsAny(param.Param.Value, "@*")
 }
 
 var escapeOrBrace = regexp.MustCompile(`(?s)\\.|\{`)
