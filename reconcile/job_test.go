@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -84,6 +85,7 @@ func TestSuspensionIsNoFailure(t *testing.T) {
 	c.Await(work, "{.status.ready}", "1")
 	c.Patch(work, "spec: {suspend: true}")
 	c.Await("pods", names, "")
+	c.Must(c.AdvanceClock(t.Context(), time.Minute)) // so that the start time changes
 	c.Patch(work, "spec: {suspend: false}")
 	c.Expect(work, outcome+" {.status.ready} "+condition("Suspended"), "1 / False:JobResumed")
 }

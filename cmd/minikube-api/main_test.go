@@ -31,7 +31,7 @@ type session struct {
 
 func newSession(t *testing.T) *session {
 	s := &session{t: t, home: t.TempDir(), tmp: t.TempDir()}
-	s.env = []string{"HOME=" + s.home, "TMPDIR=" + s.tmp, "PATH=" + os.Getenv("PATH")}
+	s.env = []string{"HOME=" + s.home, "TMPDIR=" + s.tmp, "PATH=" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0"}
 	s.env = append(s.env, "XDG_CACHE_HOME="+t.TempDir()) // This binary imports envtest, whose init makes a folder there.
 	return s
 }

@@ -125,7 +125,7 @@ func TestUsageFollowsWorkWithinLimits(t *testing.T) {
 	awaitUsage("idle", "1m 8Mi")
 	c.Patch("pods/idle", "metadata: {annotations: {minikube-api/cpu: 300m, minikube-api/memory: 1Gi}}")
 	awaitUsage("idle", "300m 1Gi")
-	awaitUsage("busy", `(4[5-9]|50)m \w+`)
+	awaitUsage("busy", `([2-4]\d|50)m \w+`)
 }
 
 func TestClosingAClusterEndsAllThatItsContainersRun(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
@@ -25,7 +26,7 @@ func validateJobStatus(at place, job, old *batchv1.Job) {
 	validateUncounted(at.child("uncountedTerminatedPods", "succeeded"), uncounted.Succeeded, seen)
 	validateUncounted(at.child("uncountedTerminatedPods", "failed"), uncounted.Failed, seen)
 	validateJobOutcome(at.child("conditions"), job, old)
-	validateJobTimes(at, job, &old.Status)
+	validateJobTimes(at, job, old)
 	validateFinishedIndexes(at, job)
 	if !jobIs(job, batchv1.JobComplete) && !jobIs(job, batchv1.JobFailed) {
 		return
@@ -73,9 +74,12 @@ func validateJobOutcome(at place, job, old *batchv1.Job) {
 	}
 }
 
-func validateJobTimes(at place, job *batchv1.Job, old *batchv1.JobStatus) {
+func validateJobTimes(at place, job, old *batchv1.Job) {
 	start, end := job.Status.StartTime, job.Status.CompletionTime
-	if old.StartTime != nil && !old.StartTime.Equal(start) && !*job.Spec.Suspend {
+	resumes := jobIs(old, batchv1.JobSuspended) && slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+		return c.Type == batchv1.JobSuspended && c.Status == corev1.ConditionFalse
+	})
+	if was := old.Status.StartTime; was != nil && !was.Equal(start) && !*job.Spec.Suspend && !resumes {
 		at.child("startTime").required("startTime cannot be removed for unsuspended job")
 	}
 	at, complete := at.child("completionTime"), jobIs(job, batchv1.JobComplete)
@@ -87,8 +91,8 @@ func validateJobTimes(at place, job *batchv1.Job, old *batchv1.JobStatus) {
 	case end != nil && start != nil && end.Before(start):
 		at.invalid(end, "must be equal to or after `startTime`")
 	}
-	if end != nil && old.CompletionTime != nil {
-		at.immutable(end, old.CompletionTime)
+	if end != nil && old.Status.CompletionTime != nil {
+		at.immutable(end, old.Status.CompletionTime)
 	}
 }
 
