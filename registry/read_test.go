@@ -180,3 +180,12 @@ func TestEveryDiscoveredResourceIsServed(t *testing.T) {
 		t.Errorf("%d resources; aggregated and plain discovery differ by %s", len(found[0]), diff)
 	}
 }
+
+func TestAReviewHasNoTable(t *testing.T) {
+	t.Parallel()
+	const question = `{"spec": {"nonResourceAttributes": {"path": "/", "verb": "get"}}}`
+	got := start(t).Do("POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", question, "Accept", "application/json;as=Table;v=v1;g=meta.k8s.io")
+	if got.Code != 406 {
+		t.Errorf("the answer is %d %s", got.Code, got.Body)
+	}
+}

@@ -3,6 +3,7 @@ package httpapi
 import (
 	"fmt"
 	"net/http"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -27,9 +28,11 @@ type output struct {
 
 // negotiate offers the object itself, a table, and the given form of metadata.
 func negotiate(r *http.Request, kind *kinds.Kind, metadata string) (*output, error) {
-	format, err := respond.Negotiate(r, respond.Offer{
-		Shapes: []string{respond.AsTable, metadata}, JSONOnly: kind.Custom, Stream: infoOf(r).Verb == "watch",
-	})
+	offer := respond.Offer{Shapes: []string{metadata}, JSONOnly: kind.Custom, Stream: infoOf(r).Verb == "watch"}
+	if !slices.Equal(kind.Verbs, []string{"create"}) { // A question has no columns.
+		offer.Shapes = append(offer.Shapes, respond.AsTable)
+	}
+	format, err := respond.Negotiate(r, offer)
 	out := &output{Format: format, kind: kind, clock: clock.From(r.Context())}
 	if format.As.Kind != respond.AsTable {
 		return out, err
