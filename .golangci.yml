@@ -68,6 +68,7 @@ linters:
             - github.com/minikubeapi/minikube-api/internal/kubelet
             - github.com/minikubeapi/minikube-api/internal/kubeversion
             - github.com/minikubeapi/minikube-api/internal/loop
+            - github.com/minikubeapi/minikube-api/internal/nodes
             - github.com/minikubeapi/minikube-api/internal/podstate
             - github.com/minikubeapi/minikube-api/internal/terminal
         shared:
@@ -113,6 +114,7 @@ linters:
             - github.com/minikubeapi/minikube-api/internal/loop
             - github.com/minikubeapi/minikube-api/internal/managers
             - github.com/minikubeapi/minikube-api/internal/manifest
+            - github.com/minikubeapi/minikube-api/internal/nodes
             - github.com/minikubeapi/minikube-api/internal/parts
             - github.com/minikubeapi/minikube-api/internal/project
             - github.com/minikubeapi/minikube-api/internal/quiet

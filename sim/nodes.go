@@ -13,7 +13,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 
 	"github.com/minikubeapi/minikube-api/internal/kubelet"
-	"github.com/minikubeapi/minikube-api/internal/kubelet/network"
+	"github.com/minikubeapi/minikube-api/internal/nodes"
 )
 
 // registrationPatience lets a cluster start even if its nodes are turned away, as by a full database or a
@@ -22,11 +22,11 @@ const registrationPatience = 10 * time.Second
 
 type (
 	// Node is what is really on a simulated machine, whatever the API says: its Name, whether it is On, and its Pods.
-	Node = kubelet.Machine
+	Node = nodes.Machine
 	// Pod is what a machine really runs of a Pod: Namespace, Name, IP, Image, Status, Ready and Restarts.
-	Pod = kubelet.Pod
+	Pod = nodes.Pod
 	// Reply is the outcome of a simulated request: the Pod, Node and Image that answered, or an Error.
-	Reply = network.Reply
+	Reply = nodes.Reply
 	// PodRule scripts the containers that match its Image, in which * stands for any text, and its Selector of Pod
 	// labels. Either may be empty. Its Settings are the names and values of annotations, without "minikube-api/":
 	//

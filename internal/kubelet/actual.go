@@ -7,47 +7,32 @@ import (
 	"slices"
 
 	"github.com/minikubeapi/minikube-api/internal/loop"
+	"github.com/minikubeapi/minikube-api/internal/nodes"
 )
 
-// Machine is what is really on one machine, whatever the API says.
-type Machine struct {
-	Name string `json:"name"`
-	On   bool   `json:"on"`
-	Pods []Pod  `json:"pods"`
-}
-
-// Pod is a Pod that a machine has taken on and that has not ended.
-type Pod struct {
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
-	IP        string `json:"ip"`
-	Image     string `json:"image"`  // of its main container
-	Status    string `json:"status"` // Running, Terminating, or why a container is waiting
-	Ready     bool   `json:"ready"`
-	Restarts  int    `json:"restarts"`
-}
-
 // Machines returns the actual state of every machine. It does not ask the API.
-func (f *Fleet) Machines() []Machine {
+func (f *Fleet) Machines() []nodes.Machine {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	now := f.clock.Now()
-	machines := make([]Machine, len(f.machines))
+	machines := make([]nodes.Machine, len(f.machines))
 	for i, m := range f.machines {
-		pods := []Pod{}
+		pods := []nodes.Pod{}
 		for _, s := range m.sandboxes {
 			if s.play(now); !s.stopped() {
 				pods = append(pods, s.summary())
 			}
 		}
-		slices.SortFunc(pods, func(a, b Pod) int { return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name)) })
-		machines[i] = Machine{Name: m.name, On: m.on, Pods: pods}
+		slices.SortFunc(pods, func(a, b nodes.Pod) int {
+			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+		})
+		machines[i] = nodes.Machine{Name: m.name, On: m.on, Pods: pods}
 	}
 	return machines
 }
 
-func (s *sandbox) summary() Pod {
-	pod := Pod{
+func (s *sandbox) summary() nodes.Pod {
+	pod := nodes.Pod{
 		Namespace: s.pod.Namespace, Name: s.pod.Name, IP: s.address.String(), Image: s.main().spec.Image,
 		Status: "Running", Ready: true,
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/minikubeapi/minikube-api/internal/kubelet/network"
 	"github.com/minikubeapi/minikube-api/internal/loop"
+	"github.com/minikubeapi/minikube-api/internal/nodes"
 )
 
 // MaxRequests is how many requests one call may send.
@@ -22,8 +23,8 @@ type Requests struct {
 
 // Replies are the outcomes of requests, and the way that the first of them went.
 type Replies struct {
-	Replies []network.Reply `json:"replies"`
-	Hops    []network.Hop   `json:"hops"`
+	Replies []nodes.Reply `json:"replies"`
+	Hops    []network.Hop `json:"hops"`
 }
 
 // Request sends requests the way that wget in a Pod would. It needs no API server.

@@ -18,25 +18,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/minikubeapi/minikube-api/internal/kubelet/userland"
+	"github.com/minikubeapi/minikube-api/internal/nodes"
 )
 
 // A series of requests waits this long for its answers, and a little more for each request.
 const patience, patiencePerRequest = 10 * time.Second, 10 * time.Millisecond
 
-// Reply is the outcome of one simulated request.
-type Reply struct {
-	// Pod and Node are where the request was sent. They are empty if it had nowhere to go.
-	Pod  string `json:"pod,omitempty"`
-	Node string `json:"node,omitempty"`
-	// Image is that of the container that answered.
-	Image string `json:"image,omitempty"`
-	// Error says why nothing answered, or gives an HTTP status of 400 or more.
-	Error string `json:"error,omitempty"`
-}
-
 // Request sends HTTP requests from this host, as wget in the namespace would. It returns the hops of the first.
 // The error is for a target that names nothing.
-func (h *Host) Request(ctx context.Context, namespace, target string, count int) (replies []Reply, hops []Hop, err error) {
+func (h *Host) Request(ctx context.Context, namespace, target string, count int) (replies []nodes.Reply, hops []Hop, err error) {
 	location, err := url.Parse("http://" + strings.TrimPrefix(target, "http://"))
 	if err != nil || location.Hostname() == "" || strings.HasPrefix(target, "https://") {
 		return nil, nil, fmt.Errorf("%q is not a Service's name or an address: want NAME[.NAMESPACE[.svc.cluster.local]][:PORT][/PATH], or IP:PORT", target)

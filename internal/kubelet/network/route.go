@@ -3,6 +3,7 @@ package network
 import (
 	"cmp"
 	"fmt"
+	"github.com/minikubeapi/minikube-api/internal/nodes"
 	"net/netip"
 	"slices"
 	"sync"
@@ -22,7 +23,7 @@ type route struct {
 	hops    []Hop
 	address netip.AddrPort // that was dialled last
 	service string         // that it went through last
-	reply   Reply
+	reply   nodes.Reply
 }
 
 func (r *route) update(change func()) {
@@ -50,7 +51,7 @@ func (r *route) asked() string {
 	return cmp.Or(r.service, r.address.String())
 }
 
-func (r *route) result() (Reply, []Hop) {
+func (r *route) result() (nodes.Reply, []Hop) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.reply, slices.Clone(r.hops)
