@@ -212,3 +212,9 @@ func TestScaleDownTakesThePodThatRestartedMost(t *testing.T) {
 	c.Patch("replicasets/web", "spec: {replicas: 1}")
 	c.Expect("pods", "{.items[*].status.containerStatuses[0].restartCount}", "7")
 }
+
+func TestAnEmptyReplicaSetKeepsItsSurge(t *testing.T) {
+	c := running(t, "deployment", "replicaset")
+	c.Create(workload("Deployment", "web", "replicas: 0, strategy: {rollingUpdate: {maxSurge: 2}}"))
+	c.Expect("replicasets", `{.items[*].metadata.annotations.deployment\.kubernetes\.io/max-replicas}`, "2")
+}

@@ -3,6 +3,7 @@ package reconcile_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/minikubeapi/minikube-api/internal/testing/clustertest"
 	"github.com/minikubeapi/minikube-api/sim"
@@ -47,6 +48,17 @@ func TestPreemptionDoesTheLeastHarm(t *testing.T) {
 			c.Expect("pods", names, test.want)
 		})
 	}
+}
+
+func TestPreemptionSparesThePodThatHasRunLongest(t *testing.T) {
+	c := withPriorities(t, 2)
+	c.Create(rankedPod("old", "p1", 8, "nodeName: node-1"))
+	c.Await("pods/old", "{.status.phase}", "Running")
+	c.Must(c.AdvanceClock(t.Context(), time.Minute))
+	c.Create(rankedPod("young", "p1", 8, "nodeName: node-2"))
+	c.AwaitSettled()
+	c.Create(rankedPod("urgent", "p3", 4, ""))
+	c.Await("pods", names, "old urgent")
 }
 
 func TestANominationHoldsRoomWhileTheVictimStops(t *testing.T) {

@@ -92,6 +92,10 @@ func (s *stage) sight(obj object, rename *strings.Replacer) sighting {
 		if path == "metadata/deletionTimestamp" {
 			value = "*"
 		}
+		// In how many steps a Deployment scales a ReplicaSet depends on who is quicker.
+		if kind == "ReplicaSet" && path == "status/observedGeneration" && value == compact(valueAt(obj, "metadata/generation")) {
+			value = "latest"
+		}
 		o.facts = append(o.facts, path+"="+rename.Replace(value))
 	}
 	slices.Sort(o.facts)

@@ -161,7 +161,11 @@ func (s *scheduler) podChanged(old, now *corev1.Pod) []loop.Key {
 		return s.activateAll()
 	case old != nil && old.Spec.NodeName != "" && old.Generation == now.Generation &&
 		maps.Equal(old.Labels, now.Labels) && old.DeletionTimestamp.Equal(now.DeletionTimestamp):
-		return nil // Nothing that placement goes by has changed.
+		// Nothing that placement goes by has changed, though preemption goes by when it started.
+		if earlier != nil {
+			earlier.pod = now
+		}
+		return nil
 	}
 	if s.drop(key); earlier != nil {
 		s.remove(earlier)

@@ -100,18 +100,20 @@ func (r daemonSets) survey(set *appsv1.DaemonSet, pods []*corev1.Pod) (posts []p
 	return posts
 }
 
+// report judges each node by its oldest Pod, even one that is terminating.
 func (d daemons) report() {
 	having := func(wanted bool, test func(*corev1.Pod) bool) int32 {
-		return objects.Count(d.posts, func(p post) bool { return p.wanted == wanted && slices.ContainsFunc(p.pods, test) })
+		return objects.Count(d.posts, func(p post) bool {
+			pods := objects.Where(p.pods, func(pod *corev1.Pod) bool { return !objects.Deleting(pod) || !podstate.Finished(pod) })
+			return p.wanted == wanted && len(pods) > 0 && test(slices.MinFunc(pods, objects.OldestFirst))
+		})
 	}
+	exists := func(*corev1.Pod) bool { return true }
 	status := &d.Status
 	status.ObservedGeneration = d.Generation
 	status.DesiredNumberScheduled = objects.Count(d.posts, func(p post) bool { return p.wanted })
-	status.CurrentNumberScheduled, status.NumberMisscheduled = having(true, podstate.Active), having(false, podstate.Active)
+	status.CurrentNumberScheduled, status.NumberMisscheduled = having(true, exists), having(false, exists)
 	status.NumberReady, status.NumberAvailable = having(true, podstate.Ready), having(true, d.available)
 	status.NumberUnavailable = status.DesiredNumberScheduled - status.NumberAvailable
-	status.UpdatedNumberScheduled = objects.Count(d.posts, func(p post) bool {
-		old, fresh, _ := d.sort(p)
-		return p.wanted && old == nil && fresh != nil
-	})
+	status.UpdatedNumberScheduled = having(true, func(pod *corev1.Pod) bool { return revisionOf(pod) == d.hash })
 }

@@ -74,10 +74,9 @@ func hashedName(name, hash string) string {
 }
 
 func (o rollout) setSize(set *appsv1.ReplicaSet, size int32) {
-	_, ceiling := o.bounds()
 	set.Spec.Replicas = &size
 	metav1.SetMetaDataAnnotation(&set.ObjectMeta, desiredAnnotation, fmt.Sprint(o.wanted()))
-	metav1.SetMetaDataAnnotation(&set.ObjectMeta, ceilingAnnotation, fmt.Sprint(ceiling))
+	metav1.SetMetaDataAnnotation(&set.ObjectMeta, ceilingAnnotation, fmt.Sprint(o.wanted()+o.surge()))
 }
 
 // makeLatest gives a ReplicaSet the highest revision, and the Deployment's own annotations, such as its change-cause.

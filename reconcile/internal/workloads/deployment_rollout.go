@@ -51,12 +51,18 @@ func (o rollout) bounds() (floor, ceiling int32) {
 	if !o.rolling() || o.wanted() == 0 {
 		return o.wanted(), o.wanted()
 	}
-	surge := portion(o.Spec.Strategy.RollingUpdate.MaxSurge, o.wanted(), true)
 	unavailable := portion(o.Spec.Strategy.RollingUpdate.MaxUnavailable, o.wanted(), false)
-	if surge == 0 && unavailable == 0 {
+	if o.surge() == 0 && unavailable == 0 {
 		unavailable = 1 // Percentages that round to nothing would leave no room to move.
 	}
-	return max(o.wanted()-unavailable, 0), o.wanted() + min(surge, math.MaxInt32-o.wanted())
+	return max(o.wanted()-unavailable, 0), o.wanted() + o.surge()
+}
+
+func (o rollout) surge() int32 {
+	if !o.rolling() {
+		return 0
+	}
+	return min(portion(o.Spec.Strategy.RollingUpdate.MaxSurge, o.wanted(), true), math.MaxInt32-o.wanted())
 }
 
 // portion reads a number, or a percentage of a whole.

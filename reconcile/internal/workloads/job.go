@@ -53,8 +53,11 @@ func (r jobs) reconcile(ctx context.Context, key loop.Key) error {
 	}
 	over := !ok || objects.Deleting(job) || jobEnd(job) != nil
 	strays := objects.Where(r.tracked(key.String()), func(pod *corev1.Pod) bool { return over || !metav1.IsControlledBy(pod, job) })
-	if err := r.untrack(ctx, strays); err != nil || over {
+	switch err := r.untrack(ctx, strays); {
+	case err != nil || !ok || jobEnd(job) != nil:
 		return err
+	case over:
+		return r.windDown(ctx, job)
 	}
 	pods, err := r.claim(ctx, job)
 	if err != nil {
@@ -75,6 +78,15 @@ func (r jobs) reconcile(ctx context.Context, key loop.Key) error {
 		r.WakeAfter(key, left)
 	}
 	return r.adjust(ctx, a)
+}
+
+// windDown keeps count of the Pods of a Job that waits for them to be deleted.
+func (r jobs) windDown(ctx context.Context, job *batchv1.Job) error {
+	a := attempt{Job: job.DeepCopy(), pods: r.of(job)}
+	if a.countLiving(); equality.Semantic.DeepEqual(a.Status, job.Status) {
+		return nil
+	}
+	return r.save(ctx, a, job)
 }
 
 // adjust starts or stops Pods, so that as many are running as should be.

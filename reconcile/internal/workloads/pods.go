@@ -16,12 +16,13 @@ import (
 )
 
 // availability returns a test for Pods that have been ready for minReadySeconds. No change marks the moment
-// that a Pod has been ready for long enough, so the test arranges to wake the owner then.
+// that a Pod has been ready for long enough, so the test arranges to wake the owner then. As in Kubernetes, a Pod
+// that is terminating passes for as long as it is ready.
 func availability(c *loop.Controller, owner metav1.Object, minReadySeconds int32) func(*corev1.Pod) bool {
 	now := c.Clock().Now()
 	return func(pod *corev1.Pod) bool {
 		since, ready := podstate.ReadySince(pod)
-		if !ready || !podstate.Active(pod) {
+		if !ready || podstate.Finished(pod) {
 			return false
 		}
 		left := since.Add(objects.Seconds(minReadySeconds)).Sub(now)

@@ -103,7 +103,7 @@ func (w row) step() (create []int, remove []*corev1.Pod) {
 			create = append(create, ordinal)
 		case podstate.Finished(pod) && !objects.Deleting(pod):
 			remove = append(remove, pod)
-		case w.available(pod):
+		case w.healthy(pod):
 			continue
 		}
 		if inOrder {
@@ -114,7 +114,7 @@ func (w row) step() (create []int, remove []*corev1.Pod) {
 	condemned := objects.Where(slices.Sorted(maps.Keys(w.pods)), w.condemned)
 	for i, ordinal := range slices.Backward(condemned) {
 		// In order, a Pod that is down goes only when all below it are up: two that are down may both be needed.
-		down := func(ordinal int) bool { return !w.available(w.pods[ordinal]) }
+		down := func(ordinal int) bool { return !w.healthy(w.pods[ordinal]) }
 		if pod := w.pods[ordinal]; !objects.Deleting(pod) && (!inOrder || !down(ordinal) || !slices.ContainsFunc(condemned[:i], down)) {
 			remove = append(remove, pod)
 		}
@@ -130,12 +130,14 @@ func (w row) step() (create []int, remove []*corev1.Pod) {
 		switch pod := w.pods[ordinal]; {
 		case revisionOf(pod) != w.update.Name && !objects.Deleting(pod):
 			return nil, []*corev1.Pod{pod}
-		case !w.available(pod):
+		case !w.healthy(pod):
 			return nil, nil
 		}
 	}
 	return nil, nil
 }
+
+func (w row) healthy(pod *corev1.Pod) bool { return w.available(pod) && !objects.Deleting(pod) }
 
 // ordinals returns the lowest that is wanted, and one past the highest.
 func (w row) ordinals() (first, end int) {
