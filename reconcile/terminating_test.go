@@ -17,6 +17,13 @@ func TestAStatusCountsPodsThatAreStillTerminating(t *testing.T) {
 		c.Patch(agent, version("v2", ""))
 		c.Expect(agent, "{.status.observedGeneration}: {.status.currentNumberScheduled}/{.status.updatedNumberScheduled}", "3: 3/")
 	})
+	t.Run("a DaemonSet that surges", func(t *testing.T) {
+		c := withDaemonSet(t, "updateStrategy: {rollingUpdate: {maxUnavailable: 0, maxSurge: 3}}")
+		c.Patch(agent, "spec: {template: {"+lingers+"}}")
+		c.AwaitSettled()
+		c.Delete("pods?fieldSelector=spec.nodeName=node-1")
+		c.Expect("pods", placed, "node-1 node-1 node-2 node-3")
+	})
 	t.Run("Job", func(t *testing.T) {
 		c := running(t, "job", "scheduler", "garbage-collector")
 		job(c, "", endless+", minikube-api/stop-delay: forever")

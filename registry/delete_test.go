@@ -70,5 +70,21 @@ func TestANamespaceWaitsForItsFinalizer(t *testing.T) {
 		step{"POST", namespaces + "/a/configmaps", "", named("late"), 403, "being terminated"},
 		step{"PUT", namespaces + "/a/finalize", "", named("a"), 200, ""},
 		step{"GET", namespaces + "/a", "", "", 404, ""},
+
+		// One that has none is marked all the same.
+		step{"POST", namespaces, "", named("b"), 201, ""},
+		step{"PUT", namespaces + "/b/finalize", "", named("b"), 200, ""},
+		step{"DELETE", namespaces + "/b", "", "", 200, "Terminating"},
+		step{"DELETE", namespaces + "/b", "", "", 200, ""},
+		step{"GET", namespaces + "/b", "", "", 404, ""},
+	)
+}
+
+func TestEvenAnEmptyMapChangesAnImmutableSecret(t *testing.T) {
+	const secrets = "/api/v1/namespaces/default/secrets"
+	play(t, start(t),
+		step{"POST", secrets, "", `{"metadata":{"name":"a"},"immutable":true}`, 201, ""},
+		step{"PUT", secrets + "/a", "", `{"metadata":{"name":"a","labels":{"a":"b"}},"immutable":true}`, 200, ""},
+		step{"PUT", secrets + "/a", "", `{"metadata":{"name":"a"},"immutable":true,"data":{}}`, 422, "immutable"},
 	)
 }

@@ -182,7 +182,6 @@ func TestEveryDiscoveredResourceIsServed(t *testing.T) {
 }
 
 func TestAReviewHasNoTable(t *testing.T) {
-	t.Parallel()
 	const question = `{"spec": {"nonResourceAttributes": {"path": "/", "verb": "get"}}}`
 	got := start(t).Do("POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", question, "Accept", "application/json;as=Table;v=v1;g=meta.k8s.io")
 	if got.Code != 406 {

@@ -188,7 +188,13 @@ func (c comparison) ours(path string) bool {
 func (c comparison) incidental(path string, clean []string) bool {
 	dealt := c.id.kind == "Service" && strings.HasSuffix(strings.ToLower(path), "nodeport")
 	counts := path == "revision" || strings.HasPrefix(path, "metadata.annotations.deployment.kubernetes.io/")
-	return dealt || c.hidden && (counts || slices.Contains(clean, someTime)) || isExpected(c.expected, c.id, path)
+	return dealt || c.hidden && (counts || slices.Contains(clean, someTime) || c.neverRaised(path)) || isExpected(c.expected, c.id, path)
+}
+
+// neverRaised is true within a condition that is absent here, and False in a clean run because it once was True.
+func (c comparison) neverRaised(path string) bool {
+	status := parent(path) + ".status"
+	return strings.HasPrefix(path, "status.conditions[") && len(c.got.is[status]) == 0 && slices.Equal(c.clean[0].is[status], []string{"False"})
 }
 
 func parent(path string) string { return path[:max(0, strings.LastIndexAny(path, ".["))] }

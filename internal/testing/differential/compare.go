@@ -52,7 +52,7 @@ func disagreement(theirs, ours []string) (all, first string) {
 	if len(items) == 0 {
 		return "", ""
 	}
-	return shorten(strings.Join(items, ", "), 400), particulars.ReplaceAllString(items[0], "")
+	return shorten(strings.Join(items, ", "), 700), particulars.ReplaceAllString(items[0], "")
 }
 
 // particulars are indexes, keys, values, and the way to a Pod's template.

@@ -38,6 +38,7 @@ type stage struct {
 	*testbed
 	*workload
 	namespace string
+	images    map[string]string // by the name of each ReplicaSet or ControllerRevision so far, which its Pods may outlive
 }
 
 func (s *stage) prepare(ctx context.Context) error {

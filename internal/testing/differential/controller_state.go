@@ -41,8 +41,13 @@ var (
 func (s *stage) state() (lines []string) {
 	counts := map[string]int{}
 	for _, o := range s.survey() {
+		name := o.name
+		// Kubernetes draws lots for the node at which a DaemonSet's update begins.
+		if pod, node, placed := strings.Cut(name, "@"); placed && s.kind() == "DaemonSet" {
+			name, lines = pod+"]", append(lines, pod+"] node="+strings.TrimSuffix(node, "]"))
+		}
 		for _, fact := range o.facts {
-			counts[o.name+" "+fact]++
+			counts[name+" "+fact]++
 		}
 	}
 	for line, n := range counts {
@@ -60,8 +65,11 @@ func (s *stage) survey() (all []sighting) {
 	for _, obj := range objects {
 		image := cmp.Or(valueAt(obj, "spec/template/spec/containers/0/image"), valueAt(obj, "data/spec/template/spec/containers/0/image"))
 		if obj["kind"] == "ControllerRevision" || valueAt(obj, "metadata/labels/pod-template-hash") != nil && image != nil {
-			aliases = append(aliases, fmt.Sprint(valueAt(obj, "metadata/name")), fmt.Sprint(image))
+			s.images[fmt.Sprint(valueAt(obj, "metadata/name"))] = fmt.Sprint(image)
 		}
+	}
+	for name, image := range s.images {
+		aliases = append(aliases, name, image)
 	}
 	rename := strings.NewReplacer(aliases...)
 	for _, obj := range objects {

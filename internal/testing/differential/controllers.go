@@ -157,7 +157,7 @@ func (both *testbeds) judge(ctx context.Context, o options, r *report, w *worklo
 // play returns the first difference, and the moves up to it.
 func (both *testbeds) play(ctx context.Context, w *workload, moves []move) (d difference, made []move, err error) {
 	namespace := fmt.Sprint("run-", both.runs.Add(1))
-	theirs, ours := &stage{both.theirs, w, namespace}, &stage{both.ours, w, namespace}
+	theirs, ours := &stage{both.theirs, w, namespace, map[string]string{}}, &stage{both.ours, w, namespace, map[string]string{}}
 	defer func() { err = errors.Join(err, theirs.clear(ctx), ours.clear(ctx)) }()
 	if err := errors.Join(theirs.prepare(ctx), ours.prepare(ctx)); err != nil {
 		return d, nil, err

@@ -18,7 +18,10 @@ var knownCauses = []struct {
 	{"A share of a device", regexp.MustCompile(`^ResourceClaim status: stored: \w+ -?status/devices`)},
 	{"A token with spaces around it", regexp.MustCompile(`^TokenReview create: stored: `)},
 	{"More than a type in the anyOf of an int-or-string", regexp.MustCompile(`^CustomResourceDefinition \w+: 422, not 20\d adds \S+anyOf\.type:Forbidden$`)},
-	{"The first write that changes nothing", regexp.MustCompile(`^(Job|PersistentVolumeClaim|Widget|Gadget|Blob) .*: stored: lacks new version$`)},
+	{"Metadata that is the server's", regexp.MustCompile(`^(FlowSchema|PriorityLevelConfiguration) status: .*metadata[./]|^Service \w+: stored: lacks metadata/deletionGracePeriodSeconds$`)},
+	{"A Scale with no replicas", regexp.MustCompile(`^(Widget|Gadget) apply scale: 500, not 200$`)},
+	{"A delete that takes off a finalizer of the garbage collector", regexp.MustCompile(`^(Service delete: stored: lacks metadata/finalizers|Event delete: 200, not 409)$`)},
+	{"The first write that changes nothing", regexp.MustCompile(`^(ConfigMap|Job|PersistentVolumeClaim|Widget|Gadget|Blob) .*: stored: lacks new version$`)},
 }
 
 func knownAs(topic string, d difference) string {

@@ -54,9 +54,12 @@ func TestExploreFindsNothingInOurOwnControllers(t *testing.T) {
 			}
 			simtest.Explore(t, simtest.Exploration{
 				Steps: steps, Patience: 5 * time.Second,
-				Cluster: sim.Config{Nodes: 1, Controllers: []string{"scheduler", "garbage-collector"}},
+				Cluster: sim.Config{Nodes: 1, Controllers: []string{"scheduler"}}, // It has a Lease of its own.
 				Controller: func(ctx context.Context, config *rest.Config) error {
-					return reconcile.Run(ctx, reconcile.Config{Controllers: workload.controllers, Client: func(string) *rest.Config { return rest.CopyConfig(config) }})
+					return reconcile.Run(ctx, reconcile.Config{
+						Controllers: append([]string{"garbage-collector"}, workload.controllers...),
+						Client:      func(string) *rest.Config { return rest.CopyConfig(config) },
+					})
 				},
 			})
 		})

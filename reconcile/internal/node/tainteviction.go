@@ -73,7 +73,10 @@ func (t *taintEviction) nodeChanged(old, now *corev1.Node) (keys []loop.Key) {
 
 func (t *taintEviction) reconcile(ctx context.Context, key loop.Key) error {
 	pod, ok := t.pods.Get(key)
-	if !ok || objects.Deleting(pod) {
+	told := func(c corev1.PodCondition) bool {
+		return c.Type == corev1.DisruptionTarget && c.Status == corev1.ConditionTrue
+	}
+	if !ok || objects.Deleting(pod) && slices.ContainsFunc(pod.Status.Conditions, told) {
 		return nil
 	}
 	for taint, since := range t.taintsOn(pod.Spec.NodeName) {

@@ -1,6 +1,8 @@
 package workloads
 
 import (
+	"slices"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -12,8 +14,9 @@ import (
 // step fills the empty posts, clears the wrong ones, and replaces old Pods as fast as the strategy allows.
 func (d daemons) step() (create, remove []*corev1.Pod) {
 	for _, p := range d.posts {
-		_, _, extra := d.sort(p)
-		if remove = append(remove, extra...); p.wanted && len(p.pods) == 0 {
+		old, fresh, extra := d.sort(p)
+		vacant := len(p.pods) == 0 || d.surges() && old == nil && fresh == nil // With surge, two may share a node.
+		if remove = append(remove, extra...); p.wanted && vacant {
 			create = append(create, d.podFor(p.node))
 		}
 	}
@@ -46,6 +49,8 @@ func (d daemons) vacate(limit int) (remove []*corev1.Pod) {
 		case fresh != nil || !d.available(old):
 			remove = append(remove, old) // It serves nobody, so it need not wait its turn.
 			limit--
+		case !p.wanted: // It will not be replaced, so its going first holds nothing up.
+			outdated = slices.Insert(outdated, 0, old)
 		default:
 			outdated = append(outdated, old)
 		}

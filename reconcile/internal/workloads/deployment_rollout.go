@@ -130,7 +130,7 @@ func (o rollout) missedResize(set *appsv1.ReplicaSet) bool {
 func (o rollout) resize() sizes {
 	sets := objects.Where(o.all(), populated)
 	switch {
-	case len(o.all()) == 0:
+	case len(o.all()) == 0, len(sets) == 0 && o.wanted() == 0:
 		return nil
 	case len(sets) == 0:
 		return sizes{cmp.Or(o.current, slices.MaxFunc(o.all(), byCreation)): o.wanted()}

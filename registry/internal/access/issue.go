@@ -49,6 +49,7 @@ func (g *Guard) IssueToken(ctx context.Context, account *corev1.ServiceAccount, 
 		return apierrors.NewInternalError(err)
 	}
 	r.UID, r.CreationTimestamp = account.UID, metav1.NewTime(now)
+	r.DeletionTimestamp, r.DeletionGracePeriodSeconds = nil, nil
 	r.Status = authenticationv1.TokenRequestStatus{Token: token, ExpirationTimestamp: metav1.NewTime(expiry)}
 	return nil
 }

@@ -3,6 +3,7 @@ package kinds
 import (
 	"crypto/tls"
 	"encoding/json"
+	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -18,7 +19,7 @@ func secretKind() *Kind {
 			at.child("type").immutable(s.Type, old.Type)
 			if ptr.Deref(old.Immutable, false) {
 				at.child("immutable").sealed(s.Immutable, old.Immutable)
-				at.child("data").sealed(s.Data, old.Data)
+				at.child("data").forbiddenIf(!reflect.DeepEqual(s.Data, old.Data), whenSealed) // Even {} is a change.
 			}
 		},
 		Fields:  func(s *corev1.Secret) fields.Set { return fields.Set{"type": string(s.Type)} },

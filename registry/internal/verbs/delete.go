@@ -52,7 +52,8 @@ func (v *Verbs) changeExisting(ctx context.Context, t Target, plan plan) (Result
 		}
 		return plan(old)
 	})
-	if err != nil || marked.Removed || marked.Revision == 0 || marked.Object.GetDeletionTimestamp() == nil || !removable(t.Kind, marked.Object) {
+	if err != nil || marked.Removed || marked.Revision == 0 || t.Kind.Deletion.GracePeriod == nil ||
+		marked.Object.GetDeletionTimestamp() == nil || !removable(t.Kind, marked.Object) {
 		return marked, err
 	}
 	removed, err := v.guarded(ctx, t, func(old kinds.Object) (*change, error) {
