@@ -10,6 +10,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apiserver/pkg/authentication/user"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/utils/ptr"
@@ -78,9 +79,10 @@ func (r *run) giveLeases(ctx context.Context, holder string) error {
 		if holder == nobody {
 			seconds, renewed = 1, renewed.Add(-time.Hour)
 		}
-		lease.Spec.HolderIdentity, lease.Spec.LeaseDurationSeconds, lease.Spec.RenewTime = &holder, &seconds, &metav1.MicroTime{Time: renewed}
-		lease.ResourceVersion = "" // whatever a dying holder wrote last
-		_, err := leases.Update(ctx, lease, metav1.UpdateOptions{})
+		// A patch, since a dying holder may yet write.
+		patch := fmt.Appendf(nil, `{"spec": {"holderIdentity": %q, "leaseDurationSeconds": %d, "renewTime": %q}}`,
+			holder, seconds, renewed.UTC().Format(metav1.RFC3339Micro))
+		_, err := leases.Patch(ctx, lease.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 		return err
 	})
 }

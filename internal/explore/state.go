@@ -78,7 +78,9 @@ func (f *facts) count(c change, doomed map[types.UID]bool) {
 		f.net--
 	}
 	switch {
-	case c.before == nil && !orphan:
+	case c.before == nil && orphan:
+		doomed[o.GetUID()] = true // and so are its own children
+	case c.before == nil:
 		f.created[c.by]++
 	case c.deletes():
 		if doomed[o.GetUID()] = true; !orphan {

@@ -59,7 +59,7 @@ var specimens = []specimen{
 	{name: "crossplane", controller: stampsEachPass.run, sizes: []int{1}, want: "never settles: it keeps writing Widget default/db (status.checked)"},
 }
 
-var sample = []string{"percona", "aws", "kuberay", "elastic"}
+var sample = []string{"percona", "aws", "kuberay", "elastic", "cilium"}
 
 func TestExploreFindsEachBugAndNothingInItsFix(t *testing.T) {
 	var group errgroup.Group
