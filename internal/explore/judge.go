@@ -99,7 +99,7 @@ func (c comparison) repeats() (symptoms []symptom) {
 	}
 	_, deleted := c.bounds(func(f facts) int { return f.deleted[controller] + f.deleted[builtIn] })
 	if got := c.got.deleted[controller]; got > deleted && !c.onlyTidied(got-deleted) {
-		symptoms = append(symptoms, c.symptom(deletedTooOften, " was deleted %s; in a clean run, %s", times(got), times(deleted))...)
+		symptoms = append(symptoms, c.symptom(deletedTooOften, " was deleted %s more than in a clean run", times(got-deleted))...)
 	}
 	return symptoms
 }
