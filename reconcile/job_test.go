@@ -90,6 +90,17 @@ func TestSuspensionIsNoFailure(t *testing.T) {
 	c.Expect(work, outcome+" {.status.ready} "+condition("Suspended"), "1 / False:JobResumed")
 }
 
+func TestAJobThatIsResumedAfterItsDeadlineFails(t *testing.T) {
+	c := running(t, "job", "scheduler")
+	job(c, "activeDeadlineSeconds: 600", endless)
+	c.Await(work, "{.status.ready}", "1")
+	c.Patch(work, "spec: {suspend: true}")
+	c.Await("pods", names, "")
+	c.Must(c.AdvanceClock(t.Context(), time.Hour))
+	c.Patch(work, "spec: {suspend: false}")
+	c.Expect(work, condition("Failed"), "True:DeadlineExceeded")
+}
+
 func TestPodsOfADeletedJobAreLetGo(t *testing.T) {
 	t.Parallel()
 	for policy, want := range map[metav1.DeletionPropagation]string{background: "", foreground: "", orphan: "v1"} {

@@ -62,6 +62,16 @@ func TestClaimsGoIfThePolicySaysSo(t *testing.T) {
 	c.Await("persistentvolumeclaims", names, "")
 }
 
+func TestANewPolicyReachesClaimsInOrder(t *testing.T) {
+	c := running(t)
+	c.Create(workload("StatefulSet", "db", "replicas: 2"+withClaim))
+	c.Await(db, "{.status.readyReplicas}", "2")
+	c.Patch(db, version("v2", "readiness"))
+	c.AwaitSettled()
+	c.Patch(db, "spec: {persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}}")
+	c.Expect("persistentvolumeclaims", "{range .items[*]}{.metadata.name}:{.metadata.ownerReferences[*].kind};{end}", "data-db-0:StatefulSet;data-db-1:;")
+}
+
 func TestStatefulSetRollsDownToItsPartition(t *testing.T) {
 	c := running(t, "statefulset", "scheduler")
 	c.Create(workload("StatefulSet", "db", "replicas: 3, revisionHistoryLimit: 0, updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: 1}}"))

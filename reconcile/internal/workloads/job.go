@@ -82,8 +82,9 @@ func (r jobs) reconcile(ctx context.Context, key loop.Key) error {
 
 // windDown keeps count of the Pods of a Job that waits for them to be deleted.
 func (r jobs) windDown(ctx context.Context, job *batchv1.Job) error {
-	a := attempt{Job: job.DeepCopy(), pods: r.of(job)}
-	if a.countLiving(); equality.Semantic.DeepEqual(a.Status, job.Status) {
+	a := attempt{job.DeepCopy(), r.of(job), metav1.NewTime(r.Clock().Now())}
+	a.count()
+	if a.judge(); equality.Semantic.DeepEqual(a.Status, job.Status) {
 		return nil
 	}
 	return r.save(ctx, a, job)

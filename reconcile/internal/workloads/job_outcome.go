@@ -17,9 +17,14 @@ import (
 // judge sets the conditions. A Job ends in two stages: a verdict, which stops its Pods, and then, when they have
 // stopped and been counted, Complete or Failed.
 func (a attempt) judge() {
-	if a.verdict() == nil {
-		a.followSuspension()
-		a.reachVerdict()
+	if a.Status.StartTime == nil && !a.suspended() {
+		a.Status.StartTime = &a.now
+	}
+	// The verdict comes first, as in Kubernetes 1.34, so a Job that is resumed after its deadline fails.
+	for _, consider := range []func(){a.reachVerdict, a.followSuspension} {
+		if a.verdict() == nil {
+			consider()
+		}
 	}
 	verdict := a.verdict()
 	if verdict == nil || slices.ContainsFunc(a.pods, func(pod *corev1.Pod) bool { return tracked(pod) || !podstate.Finished(pod) }) {
@@ -40,8 +45,6 @@ func (a attempt) followSuspension() {
 		a.set(batchv1.JobSuspended, corev1.ConditionTrue, "JobSuspended", "Job suspended")
 	case !a.suspended() && was:
 		a.set(batchv1.JobSuspended, corev1.ConditionFalse, "JobResumed", "Job resumed")
-		a.Status.StartTime = &a.now
-	case !a.suspended() && a.Status.StartTime == nil:
 		a.Status.StartTime = &a.now
 	}
 }

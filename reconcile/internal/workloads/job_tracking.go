@@ -78,11 +78,8 @@ func (a attempt) count() {
 		}
 	}
 	status.UncountedTerminatedPods = &after
-	a.countLiving()
-}
 
-func (a attempt) countLiving() {
-	status, active := &a.Status, objects.Where(a.pods, podstate.Active)
+	active := objects.Where(a.pods, podstate.Active)
 	status.Active, status.Ready = int32(len(active)), new(objects.Count(active, podstate.Ready))
 	status.Terminating = new(objects.Count(a.pods, func(pod *corev1.Pod) bool { return objects.Deleting(pod) && !podstate.Finished(pod) }))
 }

@@ -76,12 +76,9 @@ func (r statefulSets) reconcile(ctx context.Context, key loop.Key) error {
 }
 
 func (r statefulSets) advance(ctx context.Context, w row) error {
-	blocked := w.blocked()
+	reached := w.reached()
 	for ordinal := range w.pods {
-		if blocked && w.condemned(ordinal) {
-			continue // It is not yet its turn to go, so its claims stay the set's.
-		}
-		if err := r.tendClaims(ctx, w, ordinal); err != nil {
+		if err := r.tendClaims(ctx, w, ordinal, reached(ordinal)); err != nil {
 			return err
 		}
 	}
@@ -141,10 +138,16 @@ func (w row) step() (create []int, remove []*corev1.Pod) {
 	return nil, nil
 }
 
-// blocked is true while a set that goes in order waits for a Pod that it wants.
-func (w row) blocked() bool {
-	up := objects.Count(slices.Collect(maps.Keys(w.pods)), func(ordinal int) bool { return !w.condemned(ordinal) && w.healthy(w.pods[ordinal]) })
-	return w.Spec.PodManagementPolicy != appsv1.ParallelPodManagement && up < *w.Spec.Replicas
+// reached returns a test of whether a Pod's turn has come. A set that goes in order stops at the first that is down.
+func (w row) reached() func(ordinal int) bool {
+	first, end := w.ordinals()
+	down := first
+	for down < end && w.pods[down] != nil && w.healthy(w.pods[down]) {
+		down++
+	}
+	return func(ordinal int) bool {
+		return w.Spec.PodManagementPolicy == appsv1.ParallelPodManagement || down == end || first <= ordinal && ordinal < down
+	}
 }
 
 func (w row) healthy(pod *corev1.Pod) bool { return w.available(pod) && !objects.Deleting(pod) }

@@ -84,14 +84,15 @@ func (r statefulSets) createClaim(ctx context.Context, w row, claim *corev1.Pers
 	return err
 }
 
-// tendClaims applies the retention policy to a Pod's claims. A Pod that has not started gets again any that it has lost.
-func (r statefulSets) tendClaims(ctx context.Context, w row, ordinal int) (err error) {
+// tendClaims applies the retention policy to the claims of a Pod that has been reached. One that has not started gets
+// again any that it has lost.
+func (r statefulSets) tendClaims(ctx context.Context, w row, ordinal int, reached bool) (err error) {
 	pod := w.pods[ordinal]
 	for _, template := range w.Spec.VolumeClaimTemplates {
 		claim, ok := r.claims.Get(w.claimKey(template.Name, ordinal))
 		if !ok && pod.Status.Phase == corev1.PodPending && !objects.Deleting(pod) && !w.condemned(ordinal) {
 			err = r.createClaim(ctx, w, template.DeepCopy(), ordinal)
-		} else if ok && !equality.Semantic.DeepEqual(w.claimOwners(claim, ordinal), claim.OwnerReferences) {
+		} else if ok && reached && !equality.Semantic.DeepEqual(w.claimOwners(claim, ordinal), claim.OwnerReferences) {
 			claim = claim.DeepCopy()
 			claim.OwnerReferences = w.claimOwners(claim, ordinal)
 			_, err = objects.Update(ctx, r.claims, r.Client().CoreV1().PersistentVolumeClaims(claim.Namespace).Update, claim)
