@@ -4,6 +4,7 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -45,10 +46,15 @@ var setByName = finalizing(func(w *Widget) client.Object { return setOf(w) }, fu
 	set := setOf(w)
 	if found, err := exists(ctx, o, set); !found {
 		return err
-	} else if o.fixed {
+	}
+	if !o.fixed {
+		return client.IgnoreNotFound(o.Delete(ctx, set))
+	}
+	// One cache may catch up before the other, so even the set that it sees may be a later Widget's.
+	if metav1.IsControlledBy(set, w) {
 		return o.remove(ctx, set)
 	}
-	return client.IgnoreNotFound(o.Delete(ctx, set))
+	return nil
 })
 
 // resizesByDeleting believes an old size, and deletes the StatefulSet for it.

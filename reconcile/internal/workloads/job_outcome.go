@@ -41,6 +41,7 @@ func (a attempt) judge() {
 // followSuspension restarts the clock when a Job is resumed.
 func (a attempt) followSuspension() {
 	switch was := a.is(batchv1.JobSuspended); {
+	case a.successes() >= ptr.Deref(a.Spec.Completions, 1): // It completes as soon as its other Pods have stopped.
 	case a.suspended() && !was:
 		a.set(batchv1.JobSuspended, corev1.ConditionTrue, "JobSuspended", "Job suspended")
 	case !a.suspended() && was:
