@@ -148,6 +148,7 @@ func TestIndexedJobsEndByTheirPolicies(t *testing.T) {
 		"a leader":      {"successPolicy: {rules: [{succeededIndexes: '0'}]}", []end{{2, won}, {0, won}}, "0,2//:SuccessPolicy"},
 		"any two":       {"successPolicy: {rules: [{succeededCount: 2}]}", []end{{1, won}, {2, won}}, "1,2//:SuccessPolicy"},
 		"retries":       {"backoffLimitPerIndex: 1", []end{{1, lost}, {0, lost}, {1, lost}, {0, won}, {2, won}}, "0,2/1/3:FailedIndexes"},
+		"both limits":   {"backoffLimitPerIndex: 5, backoffLimit: 0", []end{{0, lost}}, "//3:BackoffLimitExceeded"},
 		"too many lost": {"backoffLimitPerIndex: 0, maxFailedIndexes: 1", []end{{0, lost}, {1, lost}}, "/0,1/3:MaxFailedIndexesExceeded"},
 		"a fatal code":  {"backoffLimitPerIndex: 5, podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [7]}}]}", []end{{0, hopeless}}, "//3:PodFailurePolicy"},
 		"no second try": {"backoffLimitPerIndex: 5, podFailurePolicy: {rules: [{action: FailIndex, onExitCodes: {operator: In, values: [7]}}]}", []end{{0, hopeless}, {1, won}, {2, won}}, "1,2/0/1:FailedIndexes"},

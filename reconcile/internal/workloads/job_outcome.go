@@ -3,6 +3,7 @@ package workloads
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -58,8 +59,12 @@ func (a attempt) reachVerdict() {
 	limit, completions := ptr.Deref(a.Spec.BackoffLimit, 6), ptr.Deref(a.Spec.Completions, 1)
 	lost := int32(len(parseIndexes(ptr.Deref(a.Status.FailedIndexes, ""))))
 	left, limited := a.timeLeft()
+	awaitingRetry := objects.Count(slices.Collect(maps.Values(a.retries())), func(pod *corev1.Pod) bool {
+		action, _ := a.failureRule(pod)
+		return action != batchv1.PodFailurePolicyActionIgnore
+	})
 	switch rule := a.successRule(); {
-	case a.failures() > limit || a.restarts() >= max(limit, 1):
+	case a.failures()+awaitingRetry > limit || a.restarts() >= max(limit, 1):
 		fail(batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit")
 	case limited && left <= 0:
 		fail(batchv1.JobReasonDeadlineExceeded, "Job was active longer than specified deadline")

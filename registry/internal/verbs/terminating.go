@@ -24,6 +24,7 @@ func mark(kind *kinds.Kind, obj kinds.Object, options *metav1.DeleteOptions, now
 	case rules.Begin != nil:
 		obj.SetDeletionTimestamp(&now)
 		rules.Begin(obj, options)
+		return true
 	case len(obj.GetFinalizers()) > 0:
 		setDeadline(obj, now.Time, 0)
 	default:
