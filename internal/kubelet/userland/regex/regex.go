@@ -71,11 +71,12 @@ func FromBasic(expr string) string {
 			i = max(i, end-1)
 		case c == '\\' && i+1 < len(expr):
 			i++
-			if strings.ContainsAny(expr[i:i+1], "<>") {
+			switch escaped := expr[i : i+1]; {
+			case strings.ContainsAny(escaped, "<>"):
 				out.WriteString(`\b`)
-			} else if strings.ContainsAny(expr[i:i+1], "(){}|+?") {
-				out.WriteByte(expr[i])
-			} else {
+			case strings.ContainsAny(escaped, "(){}|+?"):
+				out.WriteString(escaped)
+			default:
 				out.WriteString(expr[i-1 : i+1])
 			}
 		case strings.ContainsAny(expr[i:i+1], "(){}|+?") || isOrdinary(expr[:i], c, expr[i+1:]):
