@@ -55,7 +55,8 @@ func TestPodsOutliveTheQuorumAndAPendingChangeConverges(t *testing.T) {
 	p.count(".chart", 4)
 	p.see(".turns", "kill etcd-2")
 	p.click("Timeline")
-	await(p, `[...document.querySelectorAll(".history :is(.election, .repair)")].slice(0, 2).map((e) => e.classList[0]).join()`, "election,fault")
+	// The repair comes before its elections, of which there may be several: a Lease can have run out meanwhile.
+	await(p, `[...new Set([...document.querySelectorAll(".history :is(.election, .repair)")].map((e) => e.classList[0]))].join()`, "election,fault")
 	p.see(".history .fault", "kill etcd-2")
 	p.do(chromedp.SendKeys(chromedp.CSS(".history input[type=search]"), "admin create"))
 	p.count(".history .request", 2)
