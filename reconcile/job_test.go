@@ -79,25 +79,25 @@ func TestJobCountsEachPodOnce(t *testing.T) {
 	}
 }
 
-func TestSuspensionIsNoFailure(t *testing.T) {
+// resumedAfter returns a cluster with a Job that ran, was suspended for a time, and has just been resumed.
+func resumedAfter(t *testing.T, pause time.Duration, spec string) *clustertest.Cluster {
 	c := running(t, "job", "scheduler")
-	job(c, "backoffLimit: 0", endless)
+	job(c, spec, endless)
 	c.Await(work, "{.status.ready}", "1")
 	c.Patch(work, "spec: {suspend: true}")
 	c.Await("pods", names, "")
-	c.Must(c.AdvanceClock(t.Context(), time.Minute)) // so that the start time changes
+	c.Must(c.AdvanceClock(t.Context(), pause))
 	c.Patch(work, "spec: {suspend: false}")
+	return c
+}
+
+func TestSuspensionIsNoFailure(t *testing.T) {
+	c := resumedAfter(t, time.Minute, "backoffLimit: 0") // long enough for the start time to change
 	c.Expect(work, outcome+" {.status.ready} "+condition("Suspended"), "1 / False:JobResumed")
 }
 
 func TestAJobThatIsResumedAfterItsDeadlineFails(t *testing.T) {
-	c := running(t, "job", "scheduler")
-	job(c, "activeDeadlineSeconds: 600", endless)
-	c.Await(work, "{.status.ready}", "1")
-	c.Patch(work, "spec: {suspend: true}")
-	c.Await("pods", names, "")
-	c.Must(c.AdvanceClock(t.Context(), time.Hour))
-	c.Patch(work, "spec: {suspend: false}")
+	c := resumedAfter(t, time.Hour, "activeDeadlineSeconds: 600")
 	c.Expect(work, condition("Failed"), "True:DeadlineExceeded")
 }
 

@@ -53,14 +53,14 @@ func (r jobs) reconcile(ctx context.Context, key loop.Key) error {
 	}
 	over := !ok || objects.Deleting(job) || jobEnd(job) != nil
 	strays := objects.Where(r.tracked(key.String()), func(pod *corev1.Pod) bool { return over || !metav1.IsControlledBy(pod, job) })
-	switch err := r.untrack(ctx, strays); {
-	case err != nil || !ok || jobEnd(job) != nil:
+	err := r.untrack(ctx, strays)
+	if err != nil || !ok || jobEnd(job) != nil {
 		return err
-	case over:
-		return r.windDown(ctx, job)
 	}
-	pods, err := r.claim(ctx, job)
-	if err != nil {
+	var pods []*corev1.Pod
+	if over { // It waits for its Pods to be deleted, and only keeps count of them.
+		pods = r.of(job)
+	} else if pods, err = r.claim(ctx, job); err != nil {
 		return err
 	}
 
@@ -71,6 +71,9 @@ func (r jobs) reconcile(ctx context.Context, key loop.Key) error {
 	if !equality.Semantic.DeepEqual(a.Status, job.Status) {
 		return r.save(ctx, a, job)
 	}
+	if over {
+		return nil
+	}
 	if noted := a.uncounted(); len(noted) > 0 {
 		return r.untrack(ctx, noted)
 	}
@@ -78,16 +81,6 @@ func (r jobs) reconcile(ctx context.Context, key loop.Key) error {
 		r.WakeAfter(key, left)
 	}
 	return r.adjust(ctx, a)
-}
-
-// windDown keeps count of the Pods of a Job that waits for them to be deleted.
-func (r jobs) windDown(ctx context.Context, job *batchv1.Job) error {
-	a := attempt{job.DeepCopy(), r.of(job), metav1.NewTime(r.Clock().Now())}
-	a.count()
-	if a.judge(); equality.Semantic.DeepEqual(a.Status, job.Status) {
-		return nil
-	}
-	return r.save(ctx, a, job)
 }
 
 // adjust starts or stops Pods, so that as many are running as should be.

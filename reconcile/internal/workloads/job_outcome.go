@@ -22,10 +22,11 @@ func (a attempt) judge() {
 		a.Status.StartTime = &a.now
 	}
 	// The verdict comes first, as in Kubernetes 1.34, so a Job that is resumed after its deadline fails.
-	for _, consider := range []func(){a.reachVerdict, a.followSuspension} {
-		if a.verdict() == nil {
-			consider()
-		}
+	if a.verdict() == nil {
+		a.reachVerdict()
+	}
+	if a.verdict() == nil {
+		a.followSuspension()
 	}
 	verdict := a.verdict()
 	if verdict == nil || slices.ContainsFunc(a.pods, func(pod *corev1.Pod) bool { return tracked(pod) || !podstate.Finished(pod) }) {
