@@ -3,10 +3,11 @@ package network
 import (
 	"cmp"
 	"fmt"
-	"github.com/minikubeapi/minikube-api/internal/nodes"
 	"net/netip"
 	"slices"
 	"sync"
+
+	"github.com/minikubeapi/minikube-api/internal/nodes"
 )
 
 // A Hop is one step on the way of a request.

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/kube-openapi/pkg/validation/spec"
-	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
@@ -36,16 +35,11 @@ func (v *version) fieldManager(subresource string, ignores ...string) func() (*m
 		if err != nil {
 			return nil, err
 		}
-		ignored := fieldpath.NewSet()
-		for _, name := range ignores {
-			ignored.Insert(fieldpath.MakePathOrDie(name))
-		}
-		filters := map[fieldpath.APIVersion]fieldpath.Filter{}
+		options := kinds.FieldManagerOptions{Types: types, Scheme: scheme{v}, GVK: v.gvk, Subresource: subresource, Ignored: ignores}
 		if v.hasStatus() {
-			filters[fieldpath.APIVersion(v.apiVersion())] = fieldpath.NewExcludeSetFilter(ignored)
+			options.IgnoredIn = []string{v.apiVersion()}
 		}
-		s := scheme{v}
-		return managedfields.NewDefaultCRDFieldManager(types, s, s, s, v.gvk, v.gvk.GroupVersion(), subresource, filters)
+		return kinds.NewFieldManager(managedfields.NewDefaultCRDFieldManager, options)
 	})
 }
 

@@ -109,10 +109,10 @@ func (v *version) newKind() *kinds.Kind {
 		Fields: selectable(v.spec.SelectableFields),
 		Table:  tableOf(v.spec.AdditionalPrinterColumns),
 		OpenAPI: sync.OnceValues(func() (*spec3.OpenAPI, error) {
-			return builder.BuildOpenAPIV3(c, v.spec.Name, builder.Options{IncludeSelectableFields: true})
+			return builder.BuildOpenAPIV3(c, v.spec.Name, withSelectableFields(builder.Options{}))
 		}),
 		OpenAPIV2: sync.OnceValues(func() (*spec.Swagger, error) {
-			return builder.BuildOpenAPIV2(c, v.spec.Name, builder.Options{V2: true, IncludeSelectableFields: true})
+			return builder.BuildOpenAPIV2(c, v.spec.Name, withSelectableFields(builder.Options{V2: true}))
 		}),
 	}
 	if kind.Scale != nil {
@@ -142,4 +142,12 @@ func (v *version) deprecation() string {
 		text += fmt.Sprintf("; use %s/%s %s", v.gvk.Group, best, v.gvk.Kind)
 	}
 	return text
+}
+
+// withSelectableFields sets an option by its name, since from v0.38 of the libraries it is gone, and always holds.
+func withSelectableFields(options builder.Options) builder.Options {
+	if option := reflect.ValueOf(&options).Elem().FieldByName("IncludeSelectableFields"); option.IsValid() {
+		option.SetBool(true)
+	}
+	return options
 }

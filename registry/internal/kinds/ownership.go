@@ -2,14 +2,12 @@ package kinds
 
 import (
 	"errors"
-	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
-	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
 // ownership makes a kind's field managers, which record who set each field. It also stands in for
@@ -40,25 +38,12 @@ func (o *ownership) manager(subresource string, ignores ...string) func() (*mana
 		if err != nil {
 			return nil, err
 		}
-		ignored := fieldpath.NewSet()
-		for _, name := range ignores {
-			ignored.Insert(FieldPath(strings.Split(name, ".")))
-		}
-		filters := map[fieldpath.APIVersion]fieldpath.Filter{}
+		options := FieldManagerOptions{Types: types, Scheme: o, GVK: o.codec.gvk, Subresource: subresource, Ignored: ignores}
 		for _, v := range o.codec.versions {
-			filters[fieldpath.APIVersion(v.gvk.GroupVersion().String())] = fieldpath.NewExcludeSetFilter(ignored)
+			options.IgnoredIn = append(options.IgnoredIn, v.gvk.GroupVersion().String())
 		}
-		gvk := o.codec.gvk
-		return managedfields.NewDefaultFieldManager(types, o, o, o, gvk, gvk.GroupVersion(), subresource, filters)
+		return NewFieldManager(managedfields.NewDefaultFieldManager, options)
 	})
-}
-
-// FieldPath spells a path of field names as a field manager does.
-func FieldPath(names []string) (path fieldpath.Path) {
-	for _, name := range names {
-		path = append(path, fieldpath.FieldNameElement(name))
-	}
-	return path
 }
 
 func (o *ownership) New(schema.GroupVersionKind) (runtime.Object, error) { return o.codec.New(), nil }

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/kube-openapi/pkg/util/proto"
-	"sigs.k8s.io/structured-merge-diff/v6/typed"
+	"sigs.k8s.io/yaml"
 
 	"github.com/minikubeapi/minikube-api/registry"
 	"github.com/minikubeapi/minikube-api/registry/internal/apitest"
@@ -40,7 +40,11 @@ func TestV2TellsHowListsMerge(t *testing.T) {
 		{"v1", "Service", "spec: {ports: [{port: 80, protocol: TCP, targetPort: 8080}]}", `.spec.ports[port=80,protocol="TCP"].targetPort`},
 		{"example.com/v1", "Widget", "spec: {tags: [a]}", `.spec.tags[="a"]`},
 	} {
-		value, err := parser.Type(schema.FromAPIVersionAndKind(c.apiVersion, c.kind)).FromYAML(typed.YAMLObject(c.object))
+		var object any
+		if err := yaml.Unmarshal([]byte(c.object), &object); err != nil {
+			t.Fatal(err)
+		}
+		value, err := parser.Type(schema.FromAPIVersionAndKind(c.apiVersion, c.kind)).FromUnstructured(object)
 		if err != nil {
 			t.Fatalf("%s: %v", c.kind, err)
 		}

@@ -89,15 +89,13 @@ func (t Target) replicasField() string {
 // replicaOwners translates between the owners of an object's replicas and those of its Scale's.
 func (t Target) replicaOwners(obj kinds.Object) *managedfields.ScaleHandler {
 	// The handler drops the owners whose version it is not told of.
-	scale, paths := t.Kind.Scale, managedfields.ResourcePathMappings{}
-	for version, names := range scale.ReplicasPaths {
-		paths[version] = kinds.FieldPath(names)
-	}
+	scale := t.Kind.Scale
+	paths := scale.ReplicasPaths
 	if len(paths) == 0 {
-		paths[t.Kind.GVK.GroupVersion().String()] = kinds.FieldPath(scale.ReplicasPath)
+		paths = map[string][]string{t.Kind.GVK.GroupVersion().String(): scale.ReplicasPath}
 		for _, owner := range obj.GetManagedFields() {
-			paths[owner.APIVersion] = kinds.FieldPath(scale.ReplicasPath)
+			paths[owner.APIVersion] = scale.ReplicasPath
 		}
 	}
-	return managedfields.NewScaleHandler(obj.GetManagedFields(), t.Kind.GVK.GroupVersion(), paths)
+	return managedfields.NewScaleHandler(obj.GetManagedFields(), t.Kind.GVK.GroupVersion(), kinds.PathMappings(paths))
 }
