@@ -3,6 +3,7 @@ package crd
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"sync"
 
@@ -57,8 +58,8 @@ func (s scheme) ConvertToVersion(in runtime.Object, target runtime.GroupVersione
 	to := s.version.resource.version(gvk.GroupVersion().String())
 	switch {
 	case to == nil:
-		// This error makes the field manager forget the owners who used a version that is gone.
-		return nil, runtime.NewNotRegisteredGVKErrForTarget("custom kinds", from, target)
+		// An owner used a version that is gone. As in Kubernetes, no apply succeeds until its entry has been cleared.
+		return nil, fmt.Errorf("request to convert CR to an invalid group/version: %s", gvk.GroupVersion())
 	case gvk == from:
 		return in, nil
 	case len(content(in)) <= 2: // Only apiVersion and kind. The blank that a create is compared with is no business of a webhook.

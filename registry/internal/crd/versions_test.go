@@ -92,6 +92,8 @@ func TestOnlyAWriteMigrates(t *testing.T) {
 	s.Expect("MERGE "+widgetsCRD+"/status", "status: {storedVersions: [v2]}", 200)
 	s.Expect("JSONPATCH "+widgetsCRD, dropV1, 200)
 	// Its one owner wrote in the version that is gone.
+	s.Expect("APPLY "+widgetsV2+"/a?fieldManager=new", inV2(widget("a", "count: 2")), 500, "invalid group/version: example.com/v1")
+	s.Expect("MERGE "+widgetsV2+"/a", "spec: {count: 2}", 200, "!managedFields")
 	s.Expect("APPLY "+widgetsV2+"/a?fieldManager=new", inV2(widget("a", "count: 2")), 200, `"count":2`)
 }
 
