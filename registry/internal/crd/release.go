@@ -25,7 +25,7 @@ import (
 )
 
 // The library judges CRDs as a later release of Kubernetes does, and takes no argument that says otherwise.
-// This file holds all that we do differently for that reason.
+// This file and release_messages.go hold all that we do differently for that reason.
 
 type internalCRD = apiextensions.CustomResourceDefinition
 

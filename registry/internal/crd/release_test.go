@@ -71,3 +71,12 @@ func TestEachServedVersionHasAnAPIService(t *testing.T) {
 	s.Expect("POST "+services, "{metadata: {name: v1.remote.example.com}, "+remote, 201, `"port":443`)
 	s.Await("GET "+services+"/v1.remote.example.com", 200, `"status":"False"`, "NotSimulated")
 }
+
+func TestAFailedRuleNamesTheTypeThatItIsOn(t *testing.T) {
+	s := start(t, version("v1", `x-kubernetes-validations: [{rule: "false", message: whole}, {rule: "false", message: above, fieldPath: .tags}],
+		properties: {size: {type: integer, maximum: 0, x-kubernetes-validations: [{rule: "false", messageExpression: "'number'"}]},
+		tags: {type: array, maxItems: 3, x-kubernetes-validations: [{rule: "false", message: list}],
+			items: {type: string, x-kubernetes-validations: [{rule: "false"}]}}}`, ""))
+	s.Expect("POST "+widgets, widget("a", "size: 1, tags: [a]"), 422, `spec: Invalid value: \"object\": whole`, `\"object\": above`,
+		`\"integer\": number`, `Invalid value: 1: spec.size in body`, `\"array\": list`, `spec.tags[0]: Invalid value: \"string\": failed rule`)
+}

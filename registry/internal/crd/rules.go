@@ -24,17 +24,17 @@ type writeStrategy interface {
 
 func (v *version) rules() (whole kinds.Rules, parts map[string]kinds.Rules) {
 	strategies := sync.OnceValues(v.strategies)
-	whole = rulesOf(func() writeStrategy { whole, _ := strategies(); return whole })
+	whole = v.rulesOf(func() writeStrategy { whole, _ := strategies(); return whole })
 	whole.FieldManager = v.fieldManager("", "status")
 	if !v.hasStatus() {
 		return whole, nil
 	}
-	status := rulesOf(func() writeStrategy { _, status := strategies(); return status })
+	status := v.rulesOf(func() writeStrategy { _, status := strategies(); return status })
 	status.FieldManager = v.fieldManager("status", "spec")
 	return whole, map[string]kinds.Rules{"status": status}
 }
 
-func rulesOf(strategy func() writeStrategy) kinds.Rules {
+func (v *version) rulesOf(strategy func() writeStrategy) kinds.Rules {
 	return kinds.Rules{
 		Prepare: func(ctx context.Context, obj, old kinds.Object) {
 			if old == nil {
@@ -46,6 +46,7 @@ func rulesOf(strategy func() writeStrategy) kinds.Rules {
 		},
 		Validate: func(ctx context.Context, obj, old kinds.Object) field.ErrorList {
 			errs := validate(ctx, strategy(), obj, old)
+			nameTypes(errs, v.shape().tree)
 			if old != nil {
 				errs = append(errs, apivalidation.ValidateFinalizers(obj.GetFinalizers(), field.NewPath("metadata", "finalizers"))...)
 			}
