@@ -15,8 +15,8 @@ const smallChaos = "chaos --election-timeout 300ms --lease-duration 2s --out out
 func TestChaosPassesAndItsScheduleCanBeEdited(t *testing.T) {
 	t.Parallel()
 	s := newSession(t)
-	if output := s.expect(smallChaos+"--seed 1 --faults 5", 0, "\n5 faults in ", "goroutines: ", "--schedule out/schedule.txt"); strings.Count(output, "\nok  ") != 7 {
-		t.Errorf("want seven checks passed:\n%s", output)
+	if output := s.expect(smallChaos+"--seed 1 --faults 5", 0, "\n5 faults in ", "nothing leaked", "--schedule out/schedule.txt"); strings.Count(output, "\nok  ") != 8 {
+		t.Errorf("want eight checks passed:\n%s", output)
 	}
 	saved, err := os.ReadFile(filepath.Join(s.home, "out", "schedule.txt"))
 	if err != nil {
@@ -38,6 +38,27 @@ func TestChaosCatchesStaleReads(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(s.home, "out", "history.html")); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestChaosChecksTheJournalOfARunThatWasKilled(t *testing.T) {
+	t.Parallel()
+	s := newSession(t)
+	const run = smallChaos + "--data-dir data --members 1 --controllers none --nodes 0 --schedule mine.txt"
+	s.save("mine.txt", "await\nsleep 1h\n")
+	killed, _ := s.start("await", strings.Fields(run)...)
+	journals, _ := filepath.Glob(filepath.Join(s.home, "out", "journal-*"))
+	var journal []byte
+	simtest.WaitFor(t, true, func(context.Context) (_ bool, err error) {
+		journal, err = os.ReadFile(journals[0])
+		return len(journal) > 0, err
+	})
+	_ = killed.Process.Kill()
+	_ = killed.Wait()
+
+	s.save("mine.txt", "await\n")
+	s.expect(run, 0, "of the last run")
+	s.save(filepath.Join("out", filepath.Base(journals[0])), strings.Replace(string(journal), "keep-", "keep-lost-", 1))
+	s.expect(run, 1, "this write of an earlier run is gone")
 }
 
 func TestChaosRefuses(t *testing.T) {

@@ -176,3 +176,6 @@ func sleep(ctx context.Context, d time.Duration) bool {
 		return false
 	}
 }
+
+// Dir returns the folder that holds the members' files.
+func (c *Cluster) Dir() string { return c.dir.path }

@@ -74,6 +74,7 @@ type run struct {
 	api       kubernetes.Interface   // at the cluster's address
 	servers   []kubernetes.Interface // at each API server's own
 	targets   targets
+	journal   *os.File // nil unless the cluster and the folder outlast the run
 
 	mu           sync.Mutex // for what the clients add to; the strikes are the schedule's alone
 	history      history
@@ -82,9 +83,9 @@ type run struct {
 	checked      int               // acknowledged writes, by the last audit
 	ended        time.Duration     // when the clients were stopped
 
-	scalings, refusals int
-	measured           int           // strikes whose silence is known
-	held               time.Duration // by a presenter
+	scalings, owned, refusals int
+	measured                  int           // strikes whose silence is known
+	held                      time.Duration // by a presenter
 }
 
 // Run puts a cluster, which was started from the given config, through faults under load. Then it heals the cluster
@@ -106,20 +107,31 @@ func Run(ctx context.Context, cluster *sim.Cluster, started sim.Config, config C
 	}
 	defer hangUp()
 	deployed := started.Controllers == nil && started.Nodes != sim.None && !config.NoDeployment
+	if started.DataDir != "" && r.Dir != "" {
+		defer func() { _ = r.journal.Close() }() // Each write has reported its own failure.
+		if err := r.openJournal(ctx); err != nil {
+			return nil, fmt.Errorf("the journal: %w", err)
+		}
+	}
 	if err := r.prepare(ctx, deployed); err != nil {
 		return nil, fmt.Errorf("preparing the cluster: %w", err)
 	}
-	report = &Report{Before: restingUsage(ctx, r.election/2)}
+	report = &Report{}
+	before := r.usage()
 	if err := r.underLoad(lasting, deployed, func() error { return r.strike(ctx, report) }); err != nil {
 		return nil, err
 	}
 	if deployed {
-		r.await(lasting, func(ctx context.Context) bool { return r.scale(ctx, restingReplicas) == nil })
+		r.await(lasting, func(ctx context.Context) bool {
+			return r.scale(ctx, restingReplicas) == nil && r.deleteOwners(ctx) == nil
+		})
 		r.history.workload = r.awaitWorkload(lasting)
 	}
-	if report.After = restingUsage(lasting, 2*time.Second); report.After.Goroutines > report.Before.Goroutines*11/10 {
-		if report.Stacks, err = r.saveStacks(); err != nil {
-			return nil, err
+	if r.Stage == nil {
+		if r.history.growth = r.measureGrowth(lasting, before); len(r.history.growth.excesses()) > 0 {
+			if report.Profiles, err = r.saveProfiles(); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if r.history.hashes, err = r.hashMembers(lasting); err != nil {
@@ -164,7 +176,7 @@ func (r *run) prepare(ctx context.Context, deployed bool) error {
 		}
 	}
 	if deployed {
-		if err := r.deploy(ctx); err != nil {
+		if err := errors.Join(r.define(ctx), r.deploy(ctx)); err != nil {
 			return err
 		}
 		r.awaitWorkload(ctx)
@@ -202,6 +214,7 @@ func (r *run) underLoad(ctx context.Context, deployed bool, strike func() error)
 	}
 	if deployed {
 		working.Go(func() error { r.keepScaling(workCtx); return nil })
+		working.Go(func() error { r.keepOwning(workCtx); return nil })
 	}
 	if r.Stage != nil {
 		r.Stage.with(func(*Progress) { r.Stage.run = r })

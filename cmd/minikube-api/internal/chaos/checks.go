@@ -25,7 +25,7 @@ func (v *Verdict) violate(object, format string, values ...any) {
 }
 
 var checks = []func(*history) Verdict{
-	checkLinearizable, checkDurable, checkWatches, checkTerms, checkHashes, checkConverged, checkMishaps,
+	checkLinearizable, checkDurable, checkWatches, checkTerms, checkHashes, checkConverged, checkMishaps, checkGrowth,
 }
 
 // checkDurable compares the last list with what the writers were told. A write that an earlier list was missing stays
@@ -49,6 +49,12 @@ func checkDurable(h *history) Verdict {
 		}
 	}
 	v.Counts = fmt.Sprintf("%d acknowledged: %d still there, the rest replaced or deleted; %d turned down", acknowledged, standing, denied)
+	if h.inherited.checked > 0 {
+		v.Counts += fmt.Sprintf("; %d of the last run", h.inherited.checked)
+	}
+	for _, write := range h.inherited.lost {
+		v.violate("", "this write of an earlier run is gone: %s", write)
+	}
 	return v
 }
 
@@ -94,7 +100,7 @@ func checkConverged(h *history) Verdict {
 		v.Skipped, v.Counts = true, "that takes every controller, a node, and a Deployment of the run's own"
 		return v
 	}
-	v.Counts = fmt.Sprintf("scaled %d times; %d Pods wanted, %d exist, %d ready", w.scalings, w.wanted, w.pods, w.ready)
+	v.Counts = fmt.Sprintf("scaled %d times; %d Pods wanted, %d exist, %d ready; %d owners deleted", w.scalings, w.wanted, w.pods, w.ready, w.owned)
 	if w.err != nil {
 		v.violate("", "the Deployment could not be read: %v", w.err)
 	} else if !w.converged() {

@@ -34,6 +34,7 @@ func sound() *history {
 		terms:    []term{{0, "x"}, {0, "x"}, {1, "y"}, {2, "x"}},
 		hashes:   []hash{{member: "etcd-1", sum: 7}, {member: "etcd-2", sum: 7}},
 		workload: &workload{wanted: 3, reported: 3, pods: 3, ready: 3, observed: true},
+		growth:   &growth{},
 	}
 	for i := range h.operations {
 		h.operations[i].sent, h.operations[i].answered = time.Duration(2*i+1)*time.Second, time.Duration(2*i+2)*time.Second
@@ -128,6 +129,15 @@ func TestLongestSilence(t *testing.T) {
 	for from, want := range map[time.Duration]time.Duration{0: 49, 30: 20, 51: 10, 70: 0} {
 		if got := longestSilence(acknowledged, from); got != want {
 			t.Errorf("from %d: got %d, want %d", from, got, want)
+		}
+	}
+}
+
+func TestEachKindOfGrowthFails(t *testing.T) {
+	allowed := usage{1, 1, 1, 1}
+	for what, after := range map[string]usage{"goroutines": {goroutines: 2}, "descriptors": {descriptors: 2}, "heap": {heap: 2}, "disk": {disk: 2}} {
+		if got := checkGrowth(&history{growth: &growth{after: after, allowed: allowed}}).Violations; len(got) != 1 || !strings.Contains(got[0], what) {
+			t.Errorf("for %s the violations are %q", what, got)
 		}
 	}
 }

@@ -64,7 +64,7 @@ func (c *client) work(ctx context.Context) {
 			op.verb = get
 		}
 		if random.IntN(10) == 0 { // Nobody touches this one again, so it must be there at the end.
-			op.verb, op.key = create, fmt.Sprintf("keep-%d-%d", c.id, n)
+			op.verb, op.key = create, fmt.Sprint(keptPrefix, c.id, "-", n)
 		}
 		if op.puts() {
 			op.value = fmt.Sprintf("v%d.%d", c.id, n)
@@ -107,6 +107,9 @@ func (c *client) perform(op operation) operation {
 		if op.revision, c.seen[op.key] = got.revision, got; op.reads() {
 			op.value = got.value
 		}
+	}
+	if op.puts() && op.outcome == done {
+		c.note(op)
 	}
 	c.record(func(h *history) {
 		delete(c.inFlight, c.id)

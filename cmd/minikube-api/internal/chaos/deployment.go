@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 )
 
@@ -29,7 +30,9 @@ func (r *run) deploy(ctx context.Context) error {
 			Selector: &metav1.LabelSelector{MatchLabels: labels},
 			Template: corev1.PodTemplateSpec{
 				ObjectMeta: metav1.ObjectMeta{Labels: labels},
-				Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "nginx", Image: "nginx"}}},
+				Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "nginx", Image: "nginx", LivenessProbe: &corev1.Probe{
+					ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Port: intstr.FromInt32(80)}},
+				}}}},
 			},
 		},
 	}, metav1.CreateOptions{})
@@ -72,14 +75,17 @@ func (r *run) readWorkload(ctx context.Context) workload {
 	if err != nil {
 		return workload{err: err}
 	}
-	var strays []string
+	strays, err := r.uncollected(ctx)
+	if err != nil {
+		return workload{err: err}
+	}
 	for _, pod := range pods.Items {
 		if !ready(pod) {
 			strays = append(strays, fmt.Sprintf("Pod %s is %s on node %q; marked for deletion: %t", pod.Name, pod.Status.Phase, pod.Spec.NodeName, pod.DeletionTimestamp != nil))
 		}
 	}
 	return workload{
-		strays: strays, scalings: r.scalings, wanted: int(*deployment.Spec.Replicas), reported: int(deployment.Status.ReadyReplicas),
+		strays: strays, scalings: r.scalings, owned: r.owned, wanted: int(*deployment.Spec.Replicas), reported: int(deployment.Status.ReadyReplicas),
 		observed: deployment.Status.ObservedGeneration == deployment.Generation, pods: len(pods.Items), ready: count(pods.Items, ready),
 	}
 }

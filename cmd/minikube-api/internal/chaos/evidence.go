@@ -1,15 +1,9 @@
 package chaos
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"runtime"
-	"runtime/pprof"
 	"slices"
-	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
@@ -76,31 +70,4 @@ func (r *run) hashMembers(ctx context.Context) (hashes []hash, err error) {
 		return !slices.ContainsFunc(hashes, func(h hash) bool { return h.err != nil || h.compacted != hashes[0].compacted })
 	})
 	return hashes, nil
-}
-
-// Usage is what this process holds.
-type Usage struct{ Goroutines, Descriptors int }
-
-// restingUsage returns the least of several counts, since requests and idle connections come and go.
-func restingUsage(ctx context.Context, over time.Duration) Usage {
-	least := usage()
-	for end := time.Now().Add(over); time.Now().Before(end) && sleep(ctx, 50*time.Millisecond); {
-		now := usage()
-		least = Usage{min(least.Goroutines, now.Goroutines), min(least.Descriptors, now.Descriptors)}
-	}
-	return least
-}
-
-func (r *run) saveStacks() (string, error) {
-	var stacks bytes.Buffer
-	path, err := r.file("goroutines.txt")
-	if err = errors.Join(err, pprof.Lookup("goroutine").WriteTo(&stacks, 1)); err != nil {
-		return "", err
-	}
-	return path, os.WriteFile(path, stacks.Bytes(), 0o644)
-}
-
-func usage() Usage {
-	open, _ := os.ReadDir("/dev/fd")
-	return Usage{runtime.NumGoroutine(), len(open)}
 }

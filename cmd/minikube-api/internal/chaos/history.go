@@ -7,6 +7,8 @@ import (
 
 // A history is all that the checks go by. Its times count from the start of the run.
 type history struct {
+	inherited  inheritance
+	growth     *growth // nil if it was not measured
 	operations []operation
 	watches    []watchRun
 	terms      []term
@@ -127,13 +129,13 @@ type hash struct {
 
 // workload is how the scaled Deployment ended.
 type workload struct {
-	scalings                      int
+	scalings, owned               int
 	wanted, reported, pods, ready int
-	strays                        []string // the Pods that are not ready, and why
+	strays                        []string // the Pods that are not ready, and the dependents that are left
 	observed                      bool     // the controller has seen the last change
 	err                           error
 }
 
 func (w workload) converged() bool {
-	return w.err == nil && w.observed && w.reported == w.wanted && w.pods == w.wanted && w.ready == w.wanted
+	return w.err == nil && w.observed && w.reported == w.wanted && w.pods == w.wanted && w.ready == w.wanted && len(w.strays) == 0
 }

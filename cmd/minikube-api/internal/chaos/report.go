@@ -24,10 +24,8 @@ type Report struct {
 	struck          []time.Duration // when each fault fell, a presenter's too
 	// Silences holds, for each kind of fault, how long writes stopped each time.
 	Silences map[string][]time.Duration
-	// Before and After are counted with the cluster whole and the clients at rest.
-	Before, After Usage
 	// These are the files that were written, if any.
-	Schedule, Picture, Stacks string
+	Schedule, Picture, Profiles string
 }
 
 // particulars are what tells two faults of one kind apart.
@@ -88,8 +86,7 @@ func (r *Report) Print(w io.Writer) error {
 		_ = terminal.Table(&text, rows) // A Builder takes every write.
 		fmt.Fprintf(&text, "\n%d faults in %v; %d steps refused\n", r.Faults, r.Took.Round(time.Second/10), r.Refused)
 	}
-	fmt.Fprintf(&text, "goroutines: %d before, %d after; descriptors: %d before, %d after\n\n",
-		r.Before.Goroutines, r.After.Goroutines, r.Before.Descriptors, r.After.Descriptors)
+	text.WriteString("\n")
 	for _, v := range r.Verdicts {
 		text.WriteString(v.String())
 	}
@@ -99,8 +96,8 @@ func (r *Report) Print(w io.Writer) error {
 	if r.Picture != "" {
 		fmt.Fprintf(&text, "\nThe history of an object that shows the violation is drawn in %s\n", r.Picture)
 	}
-	if r.Stacks != "" {
-		fmt.Fprintf(&text, "\nThe goroutines grew by more than a tenth. Their stacks are in %s\n", r.Stacks)
+	if r.Profiles != "" {
+		fmt.Fprintf(&text, "\nThe stacks of the goroutines and of the allocations are in %s\n", r.Profiles)
 	}
 	_, err := io.WriteString(w, terminal.Text(text.String()))
 	return err
