@@ -1,6 +1,7 @@
 package registry_test
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 	"testing"
@@ -86,6 +87,27 @@ func TestAnUndecodableValueTakesNothingElseDown(t *testing.T) {
 			step{"GET", configMaps, "", "", 200, `"items":[]`})
 		if warning := list.Header.Get("Warning"); !strings.Contains(warning, key) {
 			t.Errorf("the list's warning is %q", warning)
+		}
+	}
+}
+
+func TestAMapTooWideForItsOwnersIsStoredWithoutThem(t *testing.T) {
+	t.Parallel()
+	s := apitest.New(t, registry.Config{})
+	wide := func(name string, keys int) string {
+		var data strings.Builder
+		for n := range keys {
+			fmt.Fprintf(&data, `"k%d":"",`, n)
+		}
+		return fmt.Sprintf(`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":%q},"data":{%s"last":""}}`, name, &data)
+	}
+	if got := s.Do("POST", configMaps, wide("a", 100_000)); got.Code != 201 || strings.Contains(got.Body, "managedFields") {
+		t.Errorf("100,000 keys: %d %.300s", got.Code, got.Body)
+	}
+	created, applied := s.Do("POST", configMaps, wide("b", 200_000)), s.Do("PATCH", configMaps+"/b?fieldManager=m", wide("b", 100_000), "Content-Type", apply)
+	for _, got := range []apitest.Response{created, applied} {
+		if !strings.Contains(got.Body, "too large") {
+			t.Errorf("%d %.300s", got.Code, got.Body)
 		}
 	}
 }

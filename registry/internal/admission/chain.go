@@ -52,6 +52,7 @@ type Chain struct {
 	validating []plugin
 	store      *store.Store
 	charges    bool // ResourceQuota is on
+	turns      turns
 
 	guardsNamespaces bool // NamespaceLifecycle is on
 }
@@ -59,7 +60,7 @@ type Chain struct {
 // New returns the chain of one server. The built-in plugins come first, and then those that users write.
 func New(c Config) *Chain {
 	on := func(name string) bool { return slices.Contains(c.Plugins, name) }
-	chain := &Chain{store: c.Store, charges: on(resourceQuota), guardsNamespaces: on("NamespaceLifecycle")}
+	chain := &Chain{store: c.Store, charges: on(resourceQuota), turns: newTurns(), guardsNamespaces: on("NamespaceLifecycle")}
 	chain.validating = []plugin{guardAdminAccess(c)}
 	var mutating []plugin
 	for _, r := range registrations {

@@ -3,8 +3,10 @@ package admission
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	arithmetic "k8s.io/apiserver/pkg/quota/v1"
@@ -22,11 +24,8 @@ import (
 // That makes quota exact. Of two writes that want the last place, both are guarded by the same revision
 // of the quota, so etcd takes one; the other is charged again, and finds the quota full.
 func (c *Chain) Charge(ctx context.Context, r *Request) ([]store.Op, error) {
-	if !c.charges || r.Object == nil || !r.Kind.Namespaced || r.Subresource != "" && r.Subresource != "resize" {
-		return nil, nil
-	}
 	var ops []store.Op
-	for _, cached := range decoded.NewSet[*corev1.ResourceQuota](c.store).List(r.Namespace) {
+	for _, cached := range c.quotasOver(r) {
 		if err := checkStated(r, cached); err != nil {
 			return nil, err
 		}
@@ -40,6 +39,41 @@ func (c *Chain) Charge(ctx context.Context, r *Request) ([]store.Op, error) {
 		ops = append(ops, op...)
 	}
 	return ops, nil
+}
+
+func (c *Chain) quotasOver(r *Request) []*corev1.ResourceQuota {
+	if !c.charges || r.Object == nil || !r.Kind.Namespaced || r.Subresource != "" && r.Subresource != "resize" {
+		return nil
+	}
+	return decoded.NewSet[*corev1.ResourceQuota](c.store).List(r.Namespace)
+}
+
+// turnTime is the longest wait for a turn. It is short, since without a quorum no turn ends in time.
+const turnTime = 500 * time.Millisecond
+
+// AwaitTurn lines up the writes that a namespace's quotas charge for. Of n that raced, all but one would lose
+// and race again. Only speed depends on it, so whoever has waited too long goes ahead.
+func (c *Chain) AwaitTurn(ctx context.Context, r *Request) (end func()) {
+	if slices.ContainsFunc(c.quotasOver(r), func(q *corev1.ResourceQuota) bool { return len(cost(r, q)) > 0 }) {
+		turn := c.turns[crc32.ChecksumIEEE([]byte(r.Namespace))%uint32(len(c.turns))]
+		select {
+		case turn <- struct{}{}:
+			return func() { <-turn }
+		case <-time.After(turnTime):
+		case <-ctx.Done():
+		}
+	}
+	return func() {}
+}
+
+// turns are shared out among the namespaces by their names.
+type turns [16]chan struct{}
+
+func newTurns() (all turns) {
+	for i := range all {
+		all[i] = make(chan struct{}, 1)
+	}
+	return all
 }
 
 // charge reads the quota with a quorum, so that neither a refusal nor a retry rests on a stale cache.

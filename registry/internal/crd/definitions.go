@@ -92,6 +92,11 @@ func (d *Definitions) rebuild(last *snapshot) *snapshot {
 		next.resources[c.Name] = r
 		served = append(served, r.served(c.DeletionTimestamp != nil)...)
 	}
+	for name := range last.resources {
+		if next.resources[name] == nil {
+			d.webhooks.latency.DeletePartialMatch(prometheus.Labels{"crd_name": name})
+		}
+	}
 	slices.SortStableFunc(served, func(a, b *kinds.Kind) int {
 		return cmp.Or(cmp.Compare(a.GVK.Group, b.GVK.Group), kubeversion.CompareKubeAwareVersionStrings(b.GVK.Version, a.GVK.Version))
 	})

@@ -28,6 +28,7 @@ type Item struct {
 	// value does, and so can be the very same bytes; the resourceVersion belongs at json[split].
 	json  []byte
 	split int
+	draft *draft // nil unless this server has just written it
 
 	labels   lazy[labels.Set]
 	fields   lazy[fields.Set]
@@ -71,7 +72,12 @@ func (it *Item) appendFromMetadata(buf []byte) []byte {
 }
 
 // Object returns a copy that the caller may change.
-func (it *Item) Object() kinds.Object { return it.decode(it.Kind.Codec.New()) }
+func (it *Item) Object() kinds.Object {
+	if it.draft != nil {
+		return it.draft.object(it.Revision)
+	}
+	return it.decode(it.Kind.Codec.New())
+}
 
 // Metadata returns a copy of the metadata alone.
 func (it *Item) Metadata() *metav1.PartialObjectMetadata {
@@ -89,7 +95,7 @@ func (it *Item) decode(into kinds.Object) kinds.Object {
 // Protobuf returns a built-in object's protobuf message, which the caller must not change.
 func (it *Item) Protobuf() []byte {
 	return it.protobuf.get(func() []byte {
-		message, _ := it.Object().(interface{ Marshal() ([]byte, error) }).Marshal() // Generated code that cannot fail.
+		message, _ := it.Object().(protobufMessage).Marshal() // Generated code that cannot fail.
 		return message
 	})
 }

@@ -25,6 +25,9 @@ func Decode(ctx context.Context, kind *kinds.Kind, entry *store.Entry) (kinds.Ob
 }
 
 func load(kind *kinds.Kind, entry *store.Entry) (kinds.Object, error) {
+	if d := draftIn(entry.Memo(), kind); d != nil {
+		return d.object(entry.Revision), nil
+	}
 	obj, err := kind.Codec.Load(entry.Value)
 	if err != nil {
 		return nil, fmt.Errorf("the value at %q in etcd cannot be read as a %s (remove it with etcdctl del): %w",
@@ -55,13 +58,14 @@ func ReadAll(ctx context.Context, kind *kinds.Kind, entries []*store.Entry) ([]*
 	var unfinished []*Item
 	var sources []*store.Entry
 	for _, entry := range entries {
-		if item, _ := entry.Memo.Load().(*Item); item != nil && item.Kind == kind {
+		memo := entry.Memo()
+		if item, _ := memo.(*Item); item != nil && item.Kind == kind {
 			items = append(items, item)
 			continue
 		}
-		item := &Item{Kind: kind, Key: entry.Key, Revision: entry.Revision}
+		item := &Item{Kind: kind, Key: entry.Key, Revision: entry.Revision, draft: draftIn(memo, kind)}
 		if entry.Own && !kind.Custom && item.adopt(entry.Value) {
-			entry.Memo.Store(item)
+			entry.SetMemo(item)
 		} else if obj, err := load(kind, entry); err == nil {
 			loaded, unfinished, sources = append(loaded, obj), append(unfinished, item), append(sources, entry)
 		} else {
@@ -82,7 +86,7 @@ func ReadAll(ctx context.Context, kind *kinds.Kind, entries []*store.Entry) ([]*
 			return nil, err
 		}
 		if !kind.Codec.Remote() {
-			sources[i].Memo.Store(item)
+			sources[i].SetMemo(item)
 		}
 	}
 	return items, nil

@@ -5,6 +5,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	goruntime "runtime"
 
 	"github.com/gorilla/mux"
 	corev1 "k8s.io/api/core/v1"
@@ -118,6 +119,7 @@ var urls = request.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis")
 // withRequestInfo reads the URL once, so that authorization and routing cannot disagree on what it means.
 func withRequestInfo(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		reserveStack()
 		info, err := urls.NewRequestInfo(r)
 		if err != nil {
 			respond.Error(w, r, apierrors.NewBadRequest(err.Error()))
@@ -135,3 +137,11 @@ func infoOf(r *http.Request) *request.RequestInfo {
 func isResource(r *http.Request, _ *mux.RouteMatch) bool { return infoOf(r).IsResourceRequest }
 
 func (a *api) isUsage(r *http.Request, _ *mux.RouteMatch) bool { return a.Usage.Serves(infoOf(r)) }
+
+// reserveStack grows a request's stack while there is little on it to move. Doubling later costs a twentieth of a write.
+//
+//go:noinline
+func reserveStack() {
+	var room [20 << 10]byte
+	goruntime.KeepAlive(&room)
+}

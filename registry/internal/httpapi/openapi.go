@@ -19,5 +19,6 @@ func (a *api) openAPIDocument(w http.ResponseWriter, r *http.Request) error {
 	if len(served) == 0 {
 		return errNoSuchPath
 	}
+	a.documents.Prune(a.catalog())
 	return a.documents.ServeV3(w, r, served)
 }

@@ -2,6 +2,8 @@ package metrics
 
 import (
 	"net/http"
+	"sync"
+	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -19,6 +21,9 @@ type Metrics struct {
 	catalog   func() *kinds.Catalog
 	requests  *prometheus.CounterVec
 	durations *prometheus.HistogramVec
+
+	custom sync.Map                      // the GroupVersionResources of custom kinds that have series
+	pruned atomic.Pointer[kinds.Catalog] // the last to have been compared with them
 }
 
 // New returns metrics that start from zero.

@@ -49,3 +49,15 @@ func TestClientsCannotMakeUpLabels(t *testing.T) {
 		t.Errorf("the metrics repeat what a client said:\n%s", got)
 	}
 }
+
+func TestTheSeriesOfACustomResourceGoWithIt(t *testing.T) {
+	t.Parallel()
+	s := apitest.New(t, registry.Config{})
+	const crds = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+	s.Create(crds, `{metadata: {name: widgets.example.com}, spec: {group: example.com, scope: Cluster, names: {kind: Widget, plural: widgets},
+		versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`)
+	s.Expect("GET /apis/example.com/v1/widgets", "", 200)
+	s.Await("GET /metrics", 200, `group="example.com"`)
+	s.Expect("DELETE "+crds+"/widgets.example.com", "", 200)
+	s.Await("GET /metrics", 200, "!widgets")
+}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/endpoints/request"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 )
 
@@ -24,12 +25,17 @@ func requestLabels() []string {
 func (m *Metrics) Observe(info *request.RequestInfo, dryRun bool, code int, took time.Duration) {
 	var resource schema.GroupVersionResource
 	var subresource, dry string
+	catalog := m.catalog()
+	defer m.prune(catalog)
 	if !info.IsResourceRequest {
 		subresource = pathLabel(info.Path)
-	} else if kind := m.catalog().Find(schema.GroupVersionResource{
+	} else if kind := catalog.Find(schema.GroupVersionResource{
 		Group: info.APIGroup, Version: info.APIVersion, Resource: info.Resource,
 	}); kind != nil {
 		resource, subresource = kind.GVR(), subresourceLabel(kind, info.Subresource)
+		if kind.Custom {
+			defer m.custom.LoadOrStore(resource, nil)
+		}
 	}
 	if dryRun {
 		dry = metav1.DryRunAll
@@ -40,6 +46,22 @@ func (m *Metrics) Observe(info *request.RequestInfo, dryRun bool, code int, took
 	}
 	m.requests.WithLabelValues(labels[:]...).Inc()
 	m.durations.WithLabelValues(labels[:len(labels)-1]...).Observe(took.Seconds())
+}
+
+// prune drops the series of the custom resources that are no longer served.
+func (m *Metrics) prune(catalog *kinds.Catalog) {
+	if m.pruned.Load() == catalog {
+		return
+	}
+	m.pruned.Store(catalog)
+	for key := range m.custom.Range {
+		if gone := key.(schema.GroupVersionResource); catalog.Find(gone) == nil {
+			m.custom.Delete(gone)
+			labels := prometheus.Labels{"group": gone.Group, "version": gone.Version, "resource": gone.Resource}
+			m.requests.DeletePartialMatch(labels)
+			m.durations.DeletePartialMatch(labels)
+		}
+	}
 }
 
 func verbLabel(verb string) string {

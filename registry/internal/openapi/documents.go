@@ -45,6 +45,18 @@ func (d *Documents) current(name string, served []*kinds.Kind, build func([]*kin
 	return s.data, s.tag, nil
 }
 
+// Prune forgets the documents of the groups and versions that are no longer served.
+func (d *Documents) Prune(catalog *kinds.Catalog) {
+	for name, found := range d.slots.Range {
+		if s := found.(*slot); s.mu.TryLock() { // One that is busy is wanted.
+			if len(s.kinds) > 0 && !slices.ContainsFunc(s.kinds, func(kind *kinds.Kind) bool { return catalog.Find(kind.GVR()) != nil }) {
+				d.slots.Delete(name)
+			}
+			s.mu.Unlock()
+		}
+	}
+}
+
 // send answers 304 to a client that has the document. kubectl asks at each apply, and mostly has.
 func send(w http.ResponseWriter, r *http.Request, mediaType string, data []byte, tag string) {
 	w.Header().Set("Content-Type", mediaType)

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/utils/third_party/forked/golang/btree"
 
@@ -14,6 +16,8 @@ const (
 	historyEvents = 10_000
 	historyBytes  = 16 << 20
 	historyAlways = 100 // events, whatever their size
+	// Only the latest events keep their memos, which are as large as their values and have mostly been read by then.
+	memoEvents = 500
 )
 
 // Event is one change to one key.
@@ -27,7 +31,7 @@ type Event struct {
 type cache struct {
 	mu       sync.RWMutex
 	revision int64
-	loaded   int64 // the revision at which the copy was made; nothing is known of earlier ones
+	loaded   int64 // what a new shard knows nothing before
 	entries  *btree.BTree[item]
 	shards   map[string]*shard
 	advanced broadcast.Signal
@@ -47,6 +51,7 @@ type shard struct {
 	compacted int64
 	bytes     int
 	changed   broadcast.Signal
+	unused    atomic.Bool // it was empty at the last compaction, and has not been looked at since
 }
 
 func newCache() *cache {
@@ -72,12 +77,15 @@ func (c *cache) shard(key string) *shard {
 func (c *cache) readShard(key string) *shard {
 	c.mu.RLock()
 	sh := c.shards[shardName(key)]
-	if sh == nil {
+	for ; sh == nil; sh = c.shards[shardName(key)] {
 		c.mu.RUnlock()
 		c.mu.Lock()
-		sh = c.shard(key)
+		c.shard(key)
 		c.mu.Unlock()
 		c.mu.RLock()
+	}
+	if sh.unused.Load() {
+		sh.unused.Store(false)
 	}
 	return sh
 }
@@ -128,11 +136,46 @@ func (c *cache) apply(events []Event, revision int64) bool {
 func (sh *shard) remember(event Event) {
 	sh.history = append(sh.history, event)
 	sh.bytes += len(event.Entry.Value)
+	if n := len(sh.history); n > memoEvents {
+		sh.history[n-1-memoEvents].dropMemos()
+	}
 	for len(sh.history) > historyEvents || sh.bytes > historyBytes && len(sh.history) > historyAlways {
-		oldest := sh.history[0].Entry
-		sh.history, sh.bytes, sh.compacted = sh.history[1:], sh.bytes-len(oldest.Value), oldest.Revision
+		sh.forgetOldest()
 	}
 	sh.changed.Notify()
+}
+
+func (e Event) dropMemos() {
+	e.Entry.memo.Store(nil)
+	if e.Previous != nil {
+		e.Previous.memo.Store(nil)
+	}
+}
+
+func (sh *shard) forgetOldest() {
+	oldest := sh.history[0]
+	oldest.dropMemos()
+	sh.history, sh.bytes, sh.compacted = sh.history[1:], sh.bytes-len(oldest.Entry.Value), oldest.Entry.Revision
+}
+
+// compact forgets the history up to a revision, and the shards that nobody needs, such as that of a CRD that has gone.
+func (c *cache) compact(revision int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for name, sh := range c.shards {
+		for len(sh.history) > 0 && sh.history[0].Entry.Revision <= revision {
+			sh.forgetOldest()
+		}
+		// Watchers may be reading the array, so what it holds goes only with the whole of it.
+		if sh.history = slices.Clone(sh.history); len(sh.history) > 0 {
+			continue
+		}
+		if sh.history = nil; sh.unused.Swap(true) {
+			delete(c.shards, name)
+			c.loaded = max(c.loaded, sh.compacted)
+		}
+		sh.changed.Notify() // A watcher that wakes looks at its shard, and so keeps it.
+	}
 }
 
 // revision is that of the shard's last change, or a later one.

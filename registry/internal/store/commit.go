@@ -20,6 +20,12 @@ func (s *Store) Commit(ctx context.Context, ops ...Op) (int64, error) {
 	case <-s.watching:
 	case <-time.After(attemptTime):
 	}
+	for i := range ops {
+		if op := &ops[i]; op.Memo != nil {
+			s.writing.Store(op.Key, op)
+			defer s.writing.CompareAndDelete(op.Key, op)
+		}
+	}
 	revision, err := s.commit(ctx, ops)
 	if err == nil {
 		_ = s.Await(ctx, revision, cacheTime) // The write stands, however far behind the cache is.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"log/slog"
 	"strconv"
@@ -95,6 +96,9 @@ func (s *Store) events(changes []*clientv3.Event) []Event {
 			signed = change.Kv.ModRevision
 		case strings.HasPrefix(key, registryPrefix), strings.HasPrefix(key, claimPrefix):
 			entry := &Entry{Key: key, Value: change.Kv.Value, Revision: change.Kv.ModRevision, Own: change.Kv.ModRevision == signed}
+			if op, ok := s.writing.Load(key); ok && bytes.Equal(op.(*Op).Value, entry.Value) {
+				entry.SetMemo(op.(*Op).Memo)
+			}
 			events = append(events, Event{Entry: entry, Deleted: change.Type == clientv3.EventTypeDelete})
 		}
 	}

@@ -10,18 +10,24 @@ import (
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
+	"k8s.io/utils/ptr"
 )
 
-// Entry is the value of one key at one revision. Only its Memo ever changes.
+// Entry is the value of one key at one revision. Only its memo ever changes.
 type Entry struct {
 	Key      string
 	Value    []byte
 	Revision int64
 	// Own is true if this server wrote the value, which is then known to be well formed.
-	Own bool
-	// Memo lets readers share what they made of the value.
-	Memo atomic.Value
+	Own  bool
+	memo atomic.Pointer[any]
 }
+
+// Memo returns what the writer or a reader has made of the value. It is nil at first, and may become nil again.
+func (e *Entry) Memo() any { return ptr.Deref(e.memo.Load(), nil) }
+
+// SetMemo shares what was made of the value with other readers.
+func (e *Entry) SetMemo(memo any) { e.memo.Store(&memo) }
 
 // At returns the same value under a later revision, which is how a watch reports that it went away.
 func (e *Entry) At(revision int64) *Entry {
@@ -34,6 +40,7 @@ type Store struct {
 	cache    *cache
 	receipts receipts
 	rounds   rounds
+	writing  sync.Map // by key, the *Op in flight that has a memo
 	logger   *slog.Logger
 
 	running context.Context // ends when Run has returned
@@ -92,13 +99,15 @@ func (s *Store) Size(ctx context.Context) (size int64, err error) {
 	return 0, err
 }
 
-// compact drops the history that is more than one interval old. Without it etcd would grow for ever.
+// compact drops the history that is more than one interval old, from etcd and from the cache. Without it both would
+// grow for ever.
 func (s *Store) compact(ctx context.Context, every time.Duration) {
 	for revision := s.Revision(); pause(ctx, every); revision = s.Revision() {
 		ctx, cancel := context.WithTimeout(ctx, quorumTimeout)
 		// Another server may have got there first, and after any other failure the next turn makes up for it.
 		_, _ = s.etcd.Compact(ctx, revision)
 		cancel()
+		s.cache.compact(revision)
 	}
 }
 

@@ -19,6 +19,7 @@ type Op struct {
 	Key      string
 	Revision int64  // what the key's revision must be; 0 if it must be absent
 	Value    []byte // nil deletes the key
+	Memo     any    // for the entry to start with
 	// GuardOnly leaves the key as it is. The other operations still depend on its revision.
 	GuardOnly bool
 }

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+	"github.com/minikubeapi/minikube-api/registry/internal/store"
 )
 
 // Kubernetes finds a conflict with an owner, and otherwise fails by accident. To succeed would be a false promise.
@@ -32,6 +33,9 @@ func (v *Verbs) apply(ctx context.Context, w *Write) (Result, error) {
 		return Result{}, err
 	}
 	return v.modify(ctx, w, w.Subresource == "" || w.createsOnUpdate(), func(old kinds.Object) (kinds.Object, error) {
+		if w.tooWideToTrack(wanted, old) {
+			return nil, store.ErrTooLarge
+		}
 		began := time.Now()
 		merged, err := manager.Apply(old, wanted.DeepCopy(), w.Manager, w.Force)
 		if w.Kind.Custom && w.Subresource == "scale" && (err == nil || len(old.GetManagedFields()) == 0) {

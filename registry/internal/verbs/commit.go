@@ -93,6 +93,7 @@ func (v *Verbs) commit(ctx context.Context, c *change, current *store.Entry) (re
 		if op.Value, err = encode(ctx, c.Kind, result.Object); err != nil {
 			return Result{}, err
 		}
+		op.Memo = decoded.Draft(c.Kind, result.Object, op.Value)
 	}
 	if current == nil || !bytes.Equal(op.Value, current.Value) {
 		result.Revision, err = v.transact(ctx, c, op)
@@ -124,6 +125,9 @@ func (v *Verbs) commit(ctx context.Context, c *change, current *store.Entry) (re
 
 // transact sends the object, its claims, its quota charges and the guards on its parents to etcd as one.
 func (v *Verbs) transact(ctx context.Context, c *change, op store.Op) (int64, error) {
+	if c.request != nil {
+		defer v.Admission.AwaitTurn(ctx, c.request)()
+	}
 	for {
 		guards, err := c.parents.guards(ctx, v.Store, c.Name)
 		if err != nil {

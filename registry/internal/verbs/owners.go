@@ -3,6 +3,7 @@ package verbs
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 	"time"
 
@@ -29,16 +30,43 @@ func (w *Write) trackOwners(ctx context.Context, obj, old kinds.Object) (kinds.O
 	if err != nil {
 		return nil, err
 	}
+	if w.tooWideToTrack(obj, old) {
+		obj.SetManagedFields(nil) // The commit would drop them.
+		return obj, nil
+	}
 	began := time.Now()
-	tracked, err := manager.Update(old, obj, w.Manager)
+	before, after := w.withoutSameSpec(old, obj)
+	tracked, err := manager.Update(before, after, w.Manager)
 	if err != nil {
 		// The object does not fit its schema, or that of an owner's version. The first is for validation to
 		// explain. For the second Kubernetes lets the write through, and forgets who owned what.
 		obj.SetManagedFields(nil)
 		return obj, nil
 	}
-	w.retime(ctx, tracked.(kinds.Object), began)
-	return tracked.(kinds.Object), nil
+	obj.SetManagedFields(tracked.(kinds.Object).GetManagedFields())
+	w.retime(ctx, obj, began)
+	return obj, nil
+}
+
+// withoutSameSpec halves the cost of tracking a status, which is most of what a cluster writes. The manager goes
+// by what differs, so it need not walk a spec that is the same, unless it has to convert that for some owner.
+func (w *Write) withoutSameSpec(old, obj kinds.Object) (before, after kinds.Object) {
+	version := w.Kind.GVK.GroupVersion().String()
+	foreign := func(owner metav1.ManagedFieldsEntry) bool { return owner.APIVersion != version }
+	if w.Subresource != "status" || w.Kind.Custom || slices.ContainsFunc(slices.Concat(old.GetManagedFields(), obj.GetManagedFields()), foreign) {
+		return old, obj
+	}
+	spec := func(of kinds.Object) reflect.Value { return reflect.ValueOf(of).Elem().FieldByName("Spec") }
+	if !spec(old).IsValid() || !reflect.DeepEqual(spec(old).Addr().Interface(), spec(obj).Addr().Interface()) {
+		return old, obj
+	}
+	blanked := func(whole kinds.Object) kinds.Object {
+		blank := w.Kind.Codec.New()
+		reflect.ValueOf(blank).Elem().Set(reflect.ValueOf(whole).Elem())
+		spec(blank).SetZero()
+		return blank
+	}
+	return blanked(old), blanked(obj)
 }
 
 // retime moves what the field manager has just stamped, by the system's clock, to the cluster's.
