@@ -51,13 +51,7 @@ func TestTranscripts(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			var script strings.Builder
-			for line := range strings.Lines(string(want)) {
-				if command, ok := strings.CutPrefix(line, "> "); ok {
-					script.WriteString(command)
-				}
-			}
-			got := play(t, script.String())
+			got := play(t, commandsIn(string(want)))
 			if *update {
 				must(os.WriteFile(path, []byte(got), 0o644))
 			} else if diff := cmp.Diff(string(want), got); diff != "" {
@@ -151,4 +145,37 @@ func TestAnAnswerSaysWhetherItRefusesAndWhy(t *testing.T) {
 			t.Errorf("%s (-want +got):\n%s", script, diff)
 		}
 	}
+}
+
+// FuzzScripts looks for a script that panics, or that plays otherwise the second time.
+func FuzzScripts(f *testing.F) {
+	paths, _ := filepath.Glob("testdata/*.txt")
+	for _, path := range paths {
+		transcript, err := os.ReadFile(path)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(commandsIn(string(transcript)))
+	}
+	f.Fuzz(func(t *testing.T, script string) {
+		var transcripts [2]strings.Builder
+		for i := range transcripts {
+			if err := newLab(t, Config{}).Play(strings.NewReader(script), &transcripts[i]); err != nil && !strings.HasPrefix(err.Error(), "line ") {
+				t.Errorf("the error names no place: %v", err)
+			}
+		}
+		if diff := cmp.Diff(transcripts[0].String(), transcripts[1].String()); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
+func commandsIn(transcript string) string {
+	var script strings.Builder
+	for line := range strings.Lines(transcript) {
+		if command, ok := strings.CutPrefix(line, "> "); ok {
+			script.WriteString(command)
+		}
+	}
+	return script.String()
 }

@@ -1,52 +1,60 @@
 package reconcile_test
 
 import (
+	"flag"
 	"fmt"
+	"os"
+	"reflect"
 	"runtime"
+	"runtime/pprof"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
-	"sigs.k8s.io/yaml"
 
 	"github.com/minikubeapi/minikube-api/internal/testing/clustertest"
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
-// deploy creates Deployments, and returns when all their Pods are available.
-func deploy(c *clustertest.Cluster, prefix string, count, replicas int) {
-	client := c.Client.AppsV1().Deployments("default")
+// deployIn creates Deployments in the namespace "large", and returns when all their Pods are available.
+func deployIn(c *clustertest.Cluster, prefix string, count, replicas int, podSpec string) {
+	client := c.Client.AppsV1().Deployments("large")
 	changes, err := client.Watch(c.T.Context(), metav1.ListOptions{})
 	c.Must(err)
 	defer changes.Stop()
-	waiting := map[string]bool{}
-	for n := range count {
-		var d appsv1.Deployment
-		c.Must(yaml.Unmarshal([]byte(workload("Deployment", fmt.Sprint(prefix, n), fmt.Sprint("replicas: ", replicas))), &d))
-		c.Must(failure(client.Create(c.T.Context(), &d, metav1.CreateOptions{})))
-		waiting[d.Name] = true
-	}
-	for len(waiting) > 0 {
+	var creating sync.WaitGroup
+	defer creating.Wait()
+	creating.Go(func() {
+		for n := range count {
+			createIn(c, fmt.Sprint(prefix, n), replicas, podSpec)
+		}
+	})
+	for available := sets.New[string](); len(available) < count; {
 		change, open := <-changes.ResultChan()
 		if !open || change.Type == watch.Error {
 			c.T.Fatalf("the watch ended: %v", change.Object)
 		}
 		if d := change.Object.(*appsv1.Deployment); int(d.Status.AvailableReplicas) == replicas {
-			delete(waiting, d.Name)
+			available.Insert(d.Name)
 		}
 	}
 }
+
+const largeNamespace = `{apiVersion: v1, kind: Namespace, metadata: {name: large}}`
 
 // BenchmarkDeploymentAvailable times a Deployment of 3, from its create, in a default cluster that has just started.
 func BenchmarkDeploymentAvailable(b *testing.B) {
 	var times []time.Duration
 	for b.Loop() {
 		c := clustertest.New(b, sim.Config{Members: 3})
+		c.Create(largeNamespace)
 		start := time.Now()
-		deploy(c, "web-", 1, 3)
+		deployIn(c, "web-", 1, 3, "")
 		times = append(times, time.Since(start))
 		c.Must(c.Close())
 	}
@@ -55,29 +63,52 @@ func BenchmarkDeploymentAvailable(b *testing.B) {
 	b.ReportMetric(float64(slices.Max(times).Milliseconds()), "worst-ms")
 }
 
+var huge = flag.Bool("huge", false, "give BenchmarkManyPods 100,000 Pods on 1,000 nodes")
+
 // BenchmarkManyPods fills 100 nodes, with one large Deployment and with many small ones. The figures for each
 // Pod should not rise with the number of Pods.
 func BenchmarkManyPods(b *testing.B) {
-	for _, total := range []int{1000, 2500, 5000} {
-		for _, count := range []int{1, total / 10} {
-			b.Run(fmt.Sprintf("pods=%d/deployments=%d", total, count), func(b *testing.B) {
-				var grown int64
-				for range b.N {
-					b.StopTimer()
-					c := clustertest.New(b, sim.Config{Members: 3, Nodes: 100})
-					c.AwaitSettled()
-					grown -= liveHeap()
-					b.StartTimer()
-					deploy(c, "web-", count, total/count)
-					b.StopTimer()
-					grown += liveHeap()
-					c.Must(c.Close())
-				}
-				b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*total), "µs/pod")
-				b.ReportMetric(float64(grown)/1024/float64(b.N*total), "KiB/pod")
-			})
+	nodes, totals, small := 100, []int{1000, 5000}, 10
+	if *huge {
+		nodes, totals, small = 1000, []int{100_000}, 100
+	}
+	for _, members := range []int{3, 1} {
+		for _, total := range totals {
+			for _, count := range []int{1, total / small} {
+				b.Run(fmt.Sprintf("members=%d/pods=%d/deployments=%d", members, total, count), func(b *testing.B) {
+					fill(b, sim.Config{Members: members, Nodes: nodes}, count, total)
+				})
+			}
 		}
 	}
+}
+
+func fill(b *testing.B, config sim.Config, deployments, pods int) {
+	var grown int64
+	for range b.N {
+		b.StopTimer()
+		c := clustertest.New(b, config)
+		c.Create(largeNamespace)
+		c.AwaitSettled()
+		nodes, err := c.Client.CoreV1().Nodes().List(b.Context(), metav1.ListOptions{})
+		c.Must(err)
+		grown -= liveHeap()
+		b.StartTimer()
+		deployIn(c, "web-", deployments, pods/deployments, "")
+		b.StopTimer()
+		grown += liveHeap()
+		if p := os.Getenv("HEAP"); p != "" {
+			f, _ := os.Create(p)
+			_ = pprof.WriteHeapProfile(f)
+		}
+		after, err := c.Client.CoreV1().Nodes().List(b.Context(), metav1.ListOptions{})
+		if c.Must(err); !reflect.DeepEqual(nodes.Items, after.Items) {
+			b.Error("a Node has been rewritten, as it is when it is taken for dead")
+		}
+		c.Must(c.Close())
+	}
+	b.ReportMetric(float64(b.N*pods)/b.Elapsed().Seconds(), "pods/s")
+	b.ReportMetric(float64(grown)/1024/float64(b.N*pods), "KiB/pod")
 }
 
 func liveHeap() int64 {

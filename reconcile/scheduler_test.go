@@ -116,6 +116,19 @@ func TestABurstNeverOverfillsANode(t *testing.T) {
 	expectPlaces(t, c, "web", "112233")
 }
 
+func TestAllWhoWaitInALineGetTheirTurn(t *testing.T) {
+	c := withScheduler(t)
+	c.Create(strings.Replace(clustertest.Deployment("web", 12, "nodeSelector: {disk: ssd}"), "name: main,", "name: main, resources: {requests: {cpu: 2}},", 1))
+	expectPlaces(t, c, "web", "")
+	c.Patch("nodes/node-1", "metadata: {labels: {disk: ssd}}")
+	expectPlaces(t, c, "web", "1111")
+	if told := strings.Count(c.Get("pods", "{.items[*].status.conditions[*].message}"), "1 Insufficient cpu"); told != 8 {
+		t.Errorf("%d Pods were told the new reason, want 8", told)
+	}
+	c.Patch("nodes/node-2", "metadata: {labels: {disk: ssd}}")
+	expectPlaces(t, c, "web", "11112222")
+}
+
 func TestSpreadingCountsOnlyTheNodesThatItIsToldTo(t *testing.T) {
 	c := withScheduler(t)
 	c.Patch("nodes/node-3", "spec: {taints: [{key: away, effect: NoSchedule}]}")

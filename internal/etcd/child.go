@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"go.etcd.io/raft/v3/raftpb"
 	"io"
 	"net/http"
 	"strconv"
@@ -43,7 +44,7 @@ func RunChild(in io.Reader, out io.Writer) error {
 }
 
 func serveParent(settings settings, reports *json.Encoder) error {
-	server, id, err := startServer(settings)
+	server, id, err := startServer(settings, func(*raftpb.Message) bool { return false })
 	if err != nil {
 		return err
 	}

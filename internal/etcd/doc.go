@@ -13,7 +13,8 @@
 //
 // A member is a name, a directory and two ports, and it keeps them while engines come and go. The
 // ports belong to the cluster and not to etcd, so nothing can take one while its member is down, and
-// every Raft message crosses package netfault, where a fault can stop it.
+// every Raft message crosses package netfault, where a fault can stop it. While nothing is wrong with
+// a route, shortcut.go takes its messages there by a function call.
 //
 // A data directory must open after a kill at any instant, and must never pass damage off as health. boot.go
 // has the order of a start, damage.go the checks of the files, and pending.go what a kill leaves half done.

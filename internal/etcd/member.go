@@ -162,7 +162,7 @@ func (c *Cluster) newEngine(ctx context.Context, m *member) (engine, uint64, err
 	if c.config.Program != "" {
 		return startProcess(ctx, c.config.Program, settings)
 	}
-	return startServer(settings)
+	return startServer(settings, c.shortcutFrom(m))
 }
 
 func (c *Cluster) peerURLs() map[string]string {

@@ -37,7 +37,7 @@ type server struct {
 	stopping sync.Once
 }
 
-func startServer(settings settings) (engine, uint64, error) {
+func startServer(settings settings, shortcut shortcut) (engine, uint64, error) {
 	s := &server{hook: newFatalHook()}
 	err := s.hook.protect(func() error {
 		config, err := settings.etcdConfig(s.hook.logger())
@@ -51,7 +51,7 @@ func startServer(settings settings) (engine, uint64, error) {
 			s.etcd.Cleanup()
 			return err
 		}
-		*s.raft.transport = pinnedTransport{(*s.raft.transport).(*rafthttp.Transport), settings.Addresses}
+		*s.raft.transport = shortcutTransport{pinnedTransport{(*s.raft.transport).(*rafthttp.Transport), settings.Addresses}, shortcut}
 		s.etcd.Start()
 		return nil
 	})

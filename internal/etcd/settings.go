@@ -61,6 +61,10 @@ func (s settings) etcdConfig(logger *zap.Logger) (config.ServerConfig, error) {
 		StrictReconfigCheck: false,
 		MaxLearners:         maxMembers,
 
+		// The log makes a write last, so the database may follow later. Its size is known only then, which a quota needs.
+		BackendBatchInterval: map[bool]time.Duration{true: time.Second}[s.QuotaBytes == 0],
+		BackendBatchLimit:    500,
+
 		SnapshotCount:               etcdserver.DefaultSnapshotCount,
 		SnapshotCatchUpEntries:      etcdserver.DefaultSnapshotCatchUpEntries,
 		MaxSnapFiles:                5,

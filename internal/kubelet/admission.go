@@ -91,7 +91,9 @@ func (s *sandbox) node() *corev1.Node {
 // neighbours are the other Pods that take up room on the machine. It asks the cache, which has heard of every
 // deletion that the scheduler had, though the pod workers may not have.
 func (s *sandbox) neighbours() (others []*sandbox) {
-	for _, pod := range s.fleet.podsOn(s.machine.name) {
+	pods := s.fleet.podsOn(s.machine.name)
+	others = make([]*sandbox, 0, len(pods))
+	for _, pod := range pods {
 		if other := s.machine.sandboxes[loop.KeyOf(pod)]; other != nil && other != s && other.pod.UID == pod.UID && !podstate.Finished(pod) && !other.released {
 			others = append(others, other)
 		}
@@ -122,7 +124,8 @@ func (s *sandbox) shortage(requests corev1.ResourceList) *shortage {
 			if name == corev1.ResourceCPU {
 				return list.Cpu().MilliValue()
 			}
-			return new(list[name]).Value()
+			quantity := list[name]
+			return quantity.Value()
 		}
 		short := shortage{name: name, requested: amount(requests), capacity: amount(allocatable)}
 		for _, other := range neighbours {

@@ -44,6 +44,7 @@ type Controller struct {
 	mu       sync.Mutex
 	waiting  map[Key]string // for each key, the resourceVersion of the change that woke it
 	alarms   map[Key]*alarm
+	rests    map[Key]time.Time
 	busy     int
 	finished broadcast.Signal // a key has been reconciled
 }
@@ -61,6 +62,7 @@ func (g *Group) Add(name, user string, setup func(*Controller) Reconciler) {
 		refusals:  workqueue.NewTypedItemExponentialFailureRateLimiter[Key](100*time.Millisecond, 5*time.Second),
 		waiting:   map[Key]string{},
 		alarms:    map[Key]*alarm{},
+		rests:     map[Key]time.Time{},
 	}
 	// Most controllers of most test clusters never write, so none connects until it does.
 	c.writer = sync.OnceValue(func() *connection {
@@ -140,6 +142,9 @@ func (c *Controller) work(ctx context.Context) bool {
 		return false
 	}
 	defer c.queue.Done(key)
+	if c.resting(key) {
+		return true
+	}
 
 	c.mu.Lock()
 	cause := c.waiting[key]

@@ -35,7 +35,11 @@ func (i Informer[T]) OwnedBy(owner types.UID) []T { return i.find(ownerIndex, st
 // Index files each object under the values that it gives, and returns the function that looks one up.
 // It is for a controller's setup.
 func (i Informer[T]) Index(values func(T) []string) func(value string) []T {
-	name := strconv.Itoa(len(i.objects.GetIndexers()))
+	return i.SharedIndex(strconv.Itoa(len(i.objects.GetIndexers())), values)
+}
+
+// SharedIndex is [Informer.Index] for one that several controllers want. Those who give the same name get the same.
+func (i Informer[T]) SharedIndex(name string, values func(T) []string) func(value string) []T {
 	// The only error is a name in use.
 	_ = i.objects.AddIndexers(cache.Indexers{name: func(obj any) ([]string, error) { return values(obj.(T)), nil }})
 	return func(value string) []T { return i.find(name, value) }

@@ -15,6 +15,7 @@ type Monitor struct {
 	mu      sync.Mutex
 	members []member
 	changed broadcast.Signal // a member has joined, or has been frozen or thawed
+	pools   sync.Map         // of selection to *pool
 }
 
 // A member is a Group while it runs.

@@ -28,6 +28,7 @@ type informer struct {
 	source   *cache.ListWatch
 	optional bool // it was discovered, and may be broken or gone
 	objects  cache.Indexer
+	pool     *pool
 	synced   atomic.Bool
 	revision atomic.Int64
 	changed  broadcast.Signal
@@ -51,10 +52,14 @@ func newInformer(g *Group, s selection, example Object, source *cache.ListWatch)
 			return owners, nil
 		},
 	})
-	return &informer{selection: s, group: g, example: example, source: source, objects: objects}
+	return &informer{selection: s, group: g, example: example, source: source, objects: objects, pool: new(pool)}
 }
 
 func (i *informer) run(ctx context.Context) {
+	if r, ok := ctx.Value(replicaKey{}).(*Replica); ok && !i.optional {
+		i.pool = r.monitor.pool(i.selection)
+		defer i.pool.join(i)()
+	}
 	source := &cache.ListWatch{
 		ListWithContextFunc: func(_ context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			// A new leader must see all that the last one did, so a cached list will not do.
@@ -132,8 +137,9 @@ func (i *informer) Update(item any) error {
 	obj.SetManagedFields(nil)
 	return i.change(obj.GetResourceVersion(), func() error {
 		old, _ := Informer[Object]{i}.Get(KeyOf(obj))
-		defer i.distribute(obj.GetResourceVersion(), old, obj)
-		return i.objects.Update(obj)
+		kept, err := i.pool.keep(i, obj)
+		i.distribute(obj.GetResourceVersion(), old, kept)
+		return err
 	})
 }
 

@@ -113,7 +113,8 @@ func (m module) build(cache string) (string, error) {
 // install sets aside whatever the user's settings say of their own module and their own tests.
 func install(from, into, target string) error {
 	env := []string{"GOBIN=" + into, "GOWORK=off", "GOOS=", "GOARCH="}
-	_, err := goCommand(from, env, "install", "-mod=readonly", "-race=false", "-cover=false", "-ldflags=-s", target)
+	_, err := goCommand(from, env, "install", "-mod=readonly", "-race=false", "-cover=false", "-ldflags=-s",
+		"-tags=kustomize_disable_go_plugin_support", target) // Plugins would keep every symbol in the program.
 	return err
 }
 

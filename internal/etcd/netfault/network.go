@@ -84,3 +84,6 @@ func (n *Network) Deliver(ctx context.Context, route Route) bool {
 		return false
 	}
 }
+
+// Sound reports whether a route is neither cut nor delayed.
+func (n *Network) Sound(route Route) bool { return n.Condition(route) == Condition{} }

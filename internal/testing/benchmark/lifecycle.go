@@ -96,17 +96,27 @@ func printFirstStart(ctx context.Context) error {
 	return err
 }
 
-// measureProgram builds the command as go install would, and measures it with its default cluster.
-func measureProgram(ctx context.Context) (execTime, resident float64, err error) {
+// buildProgram builds the command as go install would.
+func buildProgram(ctx context.Context) (path string, remove func(), err error) {
 	folder, err := os.MkdirTemp("", "benchmark")
+	if err != nil {
+		return "", nil, err
+	}
+	path, remove = filepath.Join(folder, "minikube-api"), func() { _ = os.RemoveAll(folder) }
+	if text, err := exec.CommandContext(ctx, "go", "build", "-o", path, "github.com/minikubeapi/minikube-api/cmd/minikube-api").CombinedOutput(); err != nil {
+		remove()
+		return "", nil, fmt.Errorf("building the program: %w: %s", err, text)
+	}
+	return path, remove, nil
+}
+
+// measureProgram measures the command with its default cluster.
+func measureProgram(ctx context.Context) (execTime, resident float64, err error) {
+	path, remove, err := buildProgram(ctx)
 	if err != nil {
 		return 0, 0, err
 	}
-	defer os.RemoveAll(folder)
-	path := filepath.Join(folder, "minikube-api")
-	if text, err := exec.CommandContext(ctx, "go", "build", "-o", path, "github.com/minikubeapi/minikube-api/cmd/minikube-api").CombinedOutput(); err != nil {
-		return 0, 0, fmt.Errorf("building the program: %w: %s", err, text)
-	}
+	defer remove()
 	if execTime, err = typicalTime(5, func(int) error { return exec.CommandContext(ctx, path, "exec", "--", "true").Run() }); err != nil {
 		return 0, 0, err
 	}

@@ -1,8 +1,8 @@
 // Benchmark drives minikube-api and envtest with the same client, turn about, and prints how they compare.
 // A server that does nothing but speak HTTP/2 runs beside them, to show how much of the time is the client's own.
 //
-//	KUBEBUILDER_ASSETS=DIR go run ./internal/testing/benchmark [-rounds N] [-run PATTERN]
-//	go run ./internal/testing/benchmark -scale
+//	KUBEBUILDER_ASSETS=DIR go run ./internal/testing/benchmark [-rounds N] [-run PATTERN] [-idle]
+//	go run ./internal/testing/benchmark -scale | -churn DURATION
 //
 // DIR must hold the real etcd and kube-apiserver. docs/performance.md has the figures.
 package main
@@ -20,11 +20,13 @@ import (
 )
 
 var (
-	rounds  = flag.Int("rounds", 5, "turns that each server gets; the median counts")
-	only    = flag.String("run", "", "measure only the work whose name matches")
-	scale   = flag.Bool("scale", false, "measure 100,000 objects instead, without envtest")
-	profile = flag.String("cpuprofile", "", "write a CPU profile of this process to a file")
-	once    = flag.Bool("once", false, "start one cluster, print the milliseconds and megabytes that it took, and exit")
+	rounds   = flag.Int("rounds", 5, "turns that each server gets; the median counts")
+	only     = flag.String("run", "", "measure only the work whose name matches")
+	scale    = flag.Bool("scale", false, "measure 100,000 objects instead, without envtest")
+	atRest   = flag.Bool("idle", false, "measure the processor time of servers at rest instead")
+	churning = flag.Duration("churn", 0, "measure what this long a churn of CRDs and namespaces leaves behind instead, without envtest")
+	profile  = flag.String("cpuprofile", "", "write a CPU profile of this process to a file")
+	once     = flag.Bool("once", false, "start one cluster, print the milliseconds and megabytes that it took, and exit")
 )
 
 func main() {
@@ -57,8 +59,12 @@ func run(ctx context.Context) error {
 		return printFirstStart(ctx)
 	case *scale:
 		return measureScale(ctx, os.Stdout, 2000)
+	case *churning > 0:
+		return measureChurn(ctx, os.Stdout, *churning)
 	case os.Getenv("KUBEBUILDER_ASSETS") == "":
 		return errors.New("set KUBEBUILDER_ASSETS to a folder with the real etcd and kube-apiserver")
+	case *atRest:
+		return measureIdle(ctx, os.Stdout)
 	}
 	fmt.Printf("%s %s/%s, %d cores, median of %d rounds\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), *rounds)
 	results := &results{wanted: wanted}

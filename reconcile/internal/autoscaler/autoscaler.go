@@ -27,7 +27,7 @@ type hpa = autoscalingv2.HorizontalPodAutoscaler
 type controller struct {
 	*loop.Controller
 	autoscalers loop.Informer[*hpa]
-	pods        loop.Informer[*corev1.Pod]
+	selected    func(namespace string, selector labels.Selector) []*corev1.Pod
 
 	mu sync.Mutex
 	// histories are lost with the Lease, as in Kubernetes. Only the worker that holds a key touches its value.
@@ -37,7 +37,7 @@ type controller struct {
 // Setup makes the controller of HorizontalPodAutoscalers.
 func Setup(c *loop.Controller) loop.Reconciler {
 	c.Component = "horizontal-pod-autoscaler"
-	a := &controller{Controller: c, pods: loop.Watch[*corev1.Pod](c, nil), histories: map[loop.Key]*history{}}
+	a := &controller{Controller: c, selected: objects.SelectedPods(loop.Watch[*corev1.Pod](c, nil)), histories: map[loop.Key]*history{}}
 	a.autoscalers = loop.WatchChanges(c, func(old, now *hpa) []loop.Key {
 		switch {
 		case now == nil:

@@ -25,8 +25,8 @@ const tolerance = 0.1
 // recommend returns the most replicas that any metric asks for. If one cannot be read, the others may still add
 // replicas, but not take any away.
 func (a *controller) recommend(ctx context.Context, h *hpa, selector labels.Selector, current int32) (most int32, why string, failed *failure) {
-	pods := objects.Where(a.pods.In(h.Namespace), func(pod *corev1.Pod) bool {
-		return selector.Matches(labels.Set(pod.Labels)) && !objects.Deleting(pod) && pod.Status.Phase != corev1.PodFailed
+	pods := objects.Where(a.selected(h.Namespace, selector), func(pod *corev1.Pod) bool {
+		return !objects.Deleting(pod) && pod.Status.Phase != corev1.PodFailed
 	})
 	usage, unread := a.usage(ctx, h.Namespace, selector)
 	h.Status.CurrentMetrics, most = make([]autoscalingv2.MetricStatus, len(h.Spec.Metrics)), -1

@@ -58,6 +58,7 @@ func (g *collector) awaitDependents(ctx context.Context, owner item) error {
 		return blocking(obj, owner) && !g.waitsFor(obj, owner, map[types.UID]bool{})
 	}
 	dependents := g.dependents(owner)
+	g.Rest(owner.key(), len(dependents))
 	g.Wake(ctx, itemKeys(objects.Where(dependents, func(obj item) bool { return !objects.Deleting(obj) }))...)
 	if slices.ContainsFunc(dependents, blocks) {
 		return nil

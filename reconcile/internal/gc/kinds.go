@@ -25,6 +25,8 @@ const (
 	// A custom kind may hang on its conversion webhook. It gets customTimeout, and after that is left alone for quarantine.
 	customTimeout = 2 * time.Second
 	quarantine    = 3 * time.Second
+	// remembrance is how long a kind is known after it has gone: ample for the dependents of its last objects to follow.
+	remembrance = 5 * time.Minute
 )
 
 var (
@@ -32,8 +34,8 @@ var (
 	definitions  = schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}
 )
 
-// watchedKinds is replaced, never changed. It keeps the kinds that are no longer served, since objects may
-// still name owners of those kinds.
+// watchedKinds is replaced, never changed. It keeps for a time the kinds that are no longer served, since
+// objects may still name owners of those kinds.
 type watchedKinds map[schema.GroupKind]*watchedKind
 
 func (w watchedKinds) served() []*watchedKind {
@@ -43,11 +45,12 @@ func (w watchedKinds) served() []*watchedKind {
 // watchedKind is one kind, and a cache of its objects' metadata.
 type watchedKind struct {
 	servedKind
-	client   metadata.Interface
-	cache    loop.Informer[loop.Object]
-	stop     context.CancelFunc
-	retired  atomic.Bool
-	failedAt atomic.Pointer[time.Time]
+	client    metadata.Interface
+	cache     loop.Informer[loop.Object]
+	stop      context.CancelFunc
+	retired   atomic.Bool
+	retiredAt time.Time // for discovery alone
+	failedAt  atomic.Pointer[time.Time]
 }
 
 // discover watches the kinds that have appeared, and lets go of those that have not stayed.
@@ -63,6 +66,9 @@ func (g *collector) discover(ctx context.Context) error {
 	// Events own nothing, and outnumber everything else.
 	served = slices.DeleteFunc(served, func(s servedKind) bool { return s.resource.Resource == "events" && !s.custom() })
 
+	maps.DeleteFunc(kinds, func(_ schema.GroupKind, kind *watchedKind) bool {
+		return kind.retired.Load() && time.Since(kind.retiredAt) > remembrance
+	})
 	for _, kind := range kinds.served() {
 		if err == nil && !slices.Contains(served, kind.servedKind) {
 			g.retire(ctx, kind)
@@ -103,6 +109,7 @@ func (g *collector) watch(ctx context.Context, s servedKind) *watchedKind {
 func (g *collector) retire(ctx context.Context, kind *watchedKind) {
 	kind.stop()
 	kind.retired.Store(true)
+	kind.retiredAt = time.Now()
 	for _, obj := range kind.cache.All() {
 		g.Wake(ctx, g.changed(kind, obj, nil)...)
 	}

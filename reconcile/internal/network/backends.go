@@ -16,45 +16,29 @@ import (
 
 // backends joins Services to Pods. No Pod names a Service and no Service a Pod: there is only the selector.
 type backends struct {
-	services loop.Informer[*corev1.Service]
-	// Both are indexed by label, so that neither kind's change costs a search through the other.
-	selecting func(label string) []*corev1.Service
-	labelled  func(label string) []*corev1.Pod
+	controller *loop.Controller
+	services   loop.Informer[*corev1.Service]
+	selected   func(namespace string, selector labels.Selector) []*corev1.Pod
 }
 
 // watchBackends wakes a Service's key when it changes, or a Pod that it selects does.
 func watchBackends(c *loop.Controller) *backends {
-	b := &backends{services: loop.Watch(c, loop.Self[*corev1.Service])}
-	b.selecting = b.services.Index(func(service *corev1.Service) []string {
-		all := labelEntries(service.Namespace, service.Spec.Selector)
-		return all[:min(1, len(all))]
-	})
-	b.labelled = loop.Watch(c, func(pod *corev1.Pod) (keys []loop.Key) {
+	b := &backends{controller: c, services: loop.Watch(c, loop.Self[*corev1.Service])}
+	selecting := objects.Selecting(b.services, selectorOf)
+	b.selected = objects.SelectedPods(loop.Watch(c, func(pod *corev1.Pod) []loop.Key {
 		if pod.Status.PodIP == "" {
 			return nil
 		}
-		for _, label := range labelEntries(pod.Namespace, pod.Labels) {
-			for _, service := range b.selecting(label) {
-				if selects(service, pod) {
-					keys = append(keys, loop.KeyOf(service))
-				}
-			}
-		}
-		return keys
-	}).Index(func(pod *corev1.Pod) []string { return labelEntries(pod.Namespace, pod.Labels) })
+		return objects.Keys(selecting(pod))
+	}))
 	return b
 }
 
-func labelEntries(namespace string, set map[string]string) (entries []string) {
-	for key, value := range set {
-		entries = append(entries, namespace+"/"+key+"="+value)
+func selectorOf(service *corev1.Service) labels.Selector {
+	if len(service.Spec.Selector) == 0 {
+		return labels.Nothing()
 	}
-	slices.Sort(entries)
-	return entries
-}
-
-func selects(service *corev1.Service, pod *corev1.Pod) bool {
-	return labels.ValidatedSetSelector(service.Spec.Selector).Matches(labels.Set(pod.Labels))
+	return labels.ValidatedSetSelector(service.Spec.Selector)
 }
 
 // hasBackends is false for a Service whose endpoints, if it has any, are its author's business.
@@ -64,9 +48,10 @@ func hasBackends(service *corev1.Service) bool {
 
 // of returns the Service's Pods that have an address, in order of name.
 func (b *backends) of(service *corev1.Service) []*corev1.Pod {
-	pods := slices.DeleteFunc(b.labelled(labelEntries(service.Namespace, service.Spec.Selector)[0]), func(pod *corev1.Pod) bool {
-		return pod.Status.PodIP == "" || podstate.Finished(pod) || !selects(service, pod)
+	pods := slices.DeleteFunc(b.selected(service.Namespace, selectorOf(service)), func(pod *corev1.Pod) bool {
+		return pod.Status.PodIP == "" || podstate.Finished(pod)
 	})
+	b.controller.Rest(loop.KeyOf(service), 5*len(pods)) // Each becomes an endpoint, to be compared and sent.
 	slices.SortFunc(pods, func(a, b *corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
 	return pods
 }

@@ -51,7 +51,7 @@ func Lifecycle(grace time.Duration) func(*loop.Controller) loop.Reconciler {
 		n.nodes = loop.WatchChanges(c, n.nodeChanged)
 		n.byReadiness = n.nodes.Index(func(node *corev1.Node) []string { return []string{string(readiness(node).Status)} })
 		n.leases = loop.Watch[*coordinationv1.Lease](c, nil)
-		n.podsOn = loop.Watch[*corev1.Pod](c, nil).Index(nodeOfPod)
+		n.podsOn = loop.Watch[*corev1.Pod](c, nil).SharedIndex("node", nodeOfPod)
 		return func(ctx context.Context, key loop.Key) error {
 			if key == rollCall {
 				return n.callRoll(ctx)

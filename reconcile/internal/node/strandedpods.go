@@ -40,7 +40,7 @@ func PodGarbageCollector(grace time.Duration) func(*loop.Controller) loop.Reconc
 				return nil
 			}
 			return []loop.Key{key}
-		}).Index(nodeOfPod)
+		}).SharedIndex("node", nodeOfPod)
 		return s.reconcile
 	}
 }

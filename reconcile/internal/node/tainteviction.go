@@ -38,7 +38,7 @@ func TaintEviction(delay time.Duration) func(*loop.Controller) loop.Reconciler {
 			}
 			return loop.Self(pod)
 		})
-		t.podsOn = t.pods.Index(nodeOfPod)
+		t.podsOn = t.pods.SharedIndex("node", nodeOfPod)
 		loop.WatchChanges(c, t.nodeChanged)
 		return t.reconcile
 	}

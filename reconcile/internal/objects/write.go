@@ -81,13 +81,12 @@ func MetadataPatch(obj metav1.Object, field string, value any) []byte {
 	return patch
 }
 
-// Burst is the most objects that one reconcile writes. Their arrival in the cache wakes the next.
+// Burst is the most objects that one reconcile writes, as a rule. Their arrival in the cache wakes the next.
 const Burst = 500
 
 // InBatches writes 1, 2, 4… items at a time and stops after a batch that fails, so that a quota refuses one
 // request and not five hundred.
 func InBatches[T any](items []T, write func(T) error) error {
-	items = items[:min(len(items), Burst)]
 	for size := 1; len(items) > 0; size = min(2*size, 32) {
 		errs := make([]error, min(size, len(items)))
 		var writes sync.WaitGroup

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -29,30 +30,48 @@ type disruption struct {
 	deployments  loop.Informer[*appsv1.Deployment]
 	replicaSets  loop.Informer[*appsv1.ReplicaSet]
 	statefulSets loop.Informer[*appsv1.StatefulSet]
+	covering     func(pod metav1.Object) []*policyv1.PodDisruptionBudget
+	selected     func(namespace string, selector labels.Selector) []*corev1.Pod
 }
 
 // Disruption works out how many Pods each PodDisruptionBudget can spare. It forbids nothing: the API server
 // spends that number, one eviction at a time, and lists the Pods in status.disruptedPods until we see them go.
 func Disruption(c *loop.Controller) loop.Reconciler {
 	d := &disruption{Controller: c, budgets: loop.Watch(c, loop.Self[*policyv1.PodDisruptionBudget])}
-	d.pods = loop.Watch(c, func(pod *corev1.Pod) []loop.Key {
-		return objects.Keys(objects.Where(d.budgets.In(pod.Namespace), func(budget *policyv1.PodDisruptionBudget) bool { return covers(budget)(pod) }))
-	})
-	d.deployments = loop.Watch(c, everyIn[*appsv1.Deployment](d.budgets))
-	d.replicaSets = loop.Watch(c, everyIn[*appsv1.ReplicaSet](d.budgets))
-	d.statefulSets = loop.Watch(c, everyIn[*appsv1.StatefulSet](d.budgets))
+	d.covering = objects.Selecting(d.budgets, selectorOf)
+	d.pods = loop.Watch(c, func(pod *corev1.Pod) []loop.Key { return objects.Keys(d.covering(pod)) })
+	d.selected = objects.SelectedPods(d.pods)
+	d.replicaSets = loop.WatchChanges(c, resized[*appsv1.ReplicaSet](d))
+	d.deployments = loop.WatchChanges(c, resized[*appsv1.Deployment](d))
+	d.statefulSets = loop.WatchChanges(c, resized[*appsv1.StatefulSet](d))
 	return d.reconcile
 }
 
-// everyIn is the rule by which an object wakes all that a cache has in its namespace.
-func everyIn[T, U loop.Object](cache loop.Informer[U]) func(T) []loop.Key {
-	return func(obj T) []loop.Key { return objects.Keys(cache.In(obj.GetNamespace())) }
+func selectorOf(budget *policyv1.PodDisruptionBudget) labels.Selector {
+	return objects.Selector(budget.Spec.Selector)
 }
 
-// covers returns the test for a budget's Pods. A malformed selector matches none.
-func covers(budget *policyv1.PodDisruptionBudget) func(*corev1.Pod) bool {
-	selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
-	return func(pod *corev1.Pod) bool { return err == nil && selector.Matches(labels.Set(pod.Labels)) }
+// resized is the rule by which a workload wakes its Pods' budgets, unless only its status has changed.
+func resized[T interface {
+	comparable
+	loop.Object
+}](d *disruption) func(old, now T) []loop.Key {
+	return func(old, now T) (keys []loop.Key) {
+		var none T
+		if old != none && now != none && old.GetGeneration() == now.GetGeneration() &&
+			equality.Semantic.DeepEqual(old.GetOwnerReferences(), now.GetOwnerReferences()) {
+			return nil
+		}
+		uid := cmp.Or(now, old).GetUID()
+		pods := d.pods.OwnedBy(uid)
+		for _, set := range d.replicaSets.OwnedBy(uid) {
+			pods = append(pods, d.pods.OwnedBy(set.UID)...)
+		}
+		for _, pod := range pods {
+			keys = append(keys, objects.Keys(d.covering(pod))...)
+		}
+		return keys
+	}
 }
 
 func (d *disruption) reconcile(ctx context.Context, key loop.Key) error {
@@ -90,7 +109,8 @@ func (d *disruption) reconcile(ctx context.Context, key loop.Key) error {
 
 // count fills in how many Pods the budget expects, needs and has.
 func (d *disruption) count(ctx context.Context, budget *policyv1.PodDisruptionBudget) (err error) {
-	pods := objects.Where(d.pods.In(budget.Namespace), covers(budget))
+	pods := d.selected(budget.Namespace, selectorOf(budget))
+	d.Rest(loop.KeyOf(budget), len(pods))
 	if len(pods) == 0 {
 		d.Event(ctx, budget, "NoPods", "No matching pods found")
 	}

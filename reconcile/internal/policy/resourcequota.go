@@ -92,7 +92,9 @@ func (r *resourceQuotas) measure(ctx context.Context, q *corev1.ResourceQuota, r
 	if m == nil {
 		return none, nil // If its CRD comes, the first charge will wake us.
 	}
-	if m.cache.HasSynced() && equality.Semantic.DeepEqual(recorded, quota.Used(q, resource, m.cache.In(q.Namespace))) {
+	cached := m.cache.In(q.Namespace)
+	r.Rest(loop.KeyOf(q), 10*len(cached)) // To list and weigh an object is more work than to count it.
+	if m.cache.HasSynced() && equality.Semantic.DeepEqual(recorded, quota.Used(q, resource, cached)) {
 		return recorded, nil
 	}
 	listed, err := r.list(ctx, m.resource, q.Namespace)

@@ -1,7 +1,7 @@
 package scheduler
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,6 +19,8 @@ import (
 // The cache says which Pods are on which node, or are about to be.
 type cache struct {
 	nodes     map[string]*nodeInfo
+	existing  []*nodeInfo                     // those that have a Node, by name
+	replicas  map[types.UID]map[*nodeInfo]int // by controller
 	placed    map[types.UID]*podInfo
 	byLabel   map[string]sets.Set[*podInfo]
 	selected  counters // of the Pods that a selector matches
@@ -31,13 +33,14 @@ type cache struct {
 
 // nodeInfo is what one node has been promised.
 type nodeInfo struct {
-	name       string
-	node       *corev1.Node // nil if Pods name a node that does not exist
-	pods       sets.Set[*podInfo]
-	requested  corev1.ResourceList
-	load       load
-	replicas   map[types.UID]int // by controller
-	priorities map[int32]int
+	name        string
+	node        *corev1.Node // nil if Pods name a node that does not exist
+	pods        sets.Set[*podInfo]
+	requested   corev1.ResourceList
+	load        load
+	allocatable load
+	exact       load // what is requested, with nothing assumed of Pods that ask for nothing
+	priorities  map[int32]int
 }
 
 // podInfo is one Pod's call on a node.
@@ -50,6 +53,7 @@ type podInfo struct {
 	claims   []*corev1.PersistentVolumeClaim
 
 	on        *nodeInfo
+	line      *line         // where it waits
 	bindings  []binding     // of volumes, which must come before the Pod's own
 	held      *nodeInfo     // where an earlier decision kept room for it
 	nominated string        // the node that it hopes for
@@ -61,7 +65,7 @@ type podInfo struct {
 func newCache() cache {
 	return cache{
 		nodes: map[string]*nodeInfo{}, placed: map[types.UID]*podInfo{}, byLabel: map[string]sets.Set[*podInfo]{},
-		selected: counters{}, carriers: counters{},
+		replicas: map[types.UID]map[*nodeInfo]int{}, selected: counters{}, carriers: counters{},
 		claimUsers: map[loop.Key]int{}, promised: map[string]*corev1.PersistentVolume{},
 	}
 }
@@ -76,7 +80,7 @@ func (c *cache) nodeInfo(name string) *nodeInfo {
 	if c.nodes[name] == nil {
 		c.nodes[name] = &nodeInfo{
 			name: name, pods: sets.New[*podInfo](), requested: corev1.ResourceList{},
-			replicas: map[types.UID]int{}, priorities: map[int32]int{},
+			priorities: map[int32]int{},
 		}
 	}
 	return c.nodes[name]
@@ -84,7 +88,16 @@ func (c *cache) nodeInfo(name string) *nodeInfo {
 
 func (c *cache) setNode(name string, node *corev1.Node) {
 	n := c.nodeInfo(name)
-	n.node = node
+	at, existed := slices.BinarySearchFunc(c.existing, name, func(other *nodeInfo, name string) int { return cmp.Compare(other.name, name) })
+	switch n.node = node; {
+	case node == nil && existed:
+		c.existing = slices.Delete(c.existing, at, at+1)
+	case node != nil && !existed:
+		c.existing = slices.Insert(c.existing, at, n)
+	}
+	if node != nil {
+		n.allocatable = exactLoadOf(node.Status.Allocatable)
+	}
 	c.forgetIfUnused(n)
 }
 
@@ -92,10 +105,6 @@ func (c *cache) forgetIfUnused(n *nodeInfo) {
 	if n.node == nil && len(n.pods) == 0 {
 		delete(c.nodes, n.name)
 	}
-}
-
-func (c *cache) existingNodes() []*nodeInfo {
-	return slices.DeleteFunc(slices.Collect(maps.Values(c.nodes)), func(n *nodeInfo) bool { return n.node == nil })
 }
 
 func (c *cache) add(p *podInfo, node string) {
@@ -151,7 +160,15 @@ func (c *cache) account(p *podInfo, sign int) {
 		n.requested[name] = sum
 	}
 	n.load = n.load.plus(p.load, sign)
-	adjust(n.replicas, controllerOf(p.pod), sign)
+	n.exact = n.exact.plus(exactLoadOf(p.requests), sign)
+	if controller := controllerOf(p.pod); controller != "" {
+		if c.replicas[controller] == nil {
+			c.replicas[controller] = map[*nodeInfo]int{}
+		}
+		if adjust(c.replicas[controller], n, sign); len(c.replicas[controller]) == 0 {
+			delete(c.replicas, controller)
+		}
+	}
 	adjust(n.priorities, p.priority, sign)
 	for _, claim := range objects.ClaimsOf(p.pod) {
 		adjust(c.claimUsers, claim, sign)

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -36,10 +37,18 @@ func objectionsTo(n *nodeInfo, checks []check) []string {
 	return nil
 }
 
-// filter returns the nodes that pass all checks, and what stands in the way of the others.
-func filter(nodes []*nodeInfo, checks []check) (fitting []*nodeInfo, _ diagnosis) {
-	found := diagnosis{}
-	for _, n := range nodes {
+// enoughNodes is how many nodes that fit are enough to choose among. As in Kubernetes, each search of a larger
+// cluster goes on from where the last one stopped.
+const enoughNodes = 100
+
+// filter returns nodes that pass all checks. If there is none, the diagnosis says what stands in the way.
+func (s *scheduler) filter(p *podInfo) (fitting []*nodeInfo, _ diagnosis) {
+	checks, found := slices.Concat(fixedChecks(p.pod), s.contendedChecks(p)), diagnosis{}
+	choosy := p.pod.Spec.Affinity != nil || p.nominated != ""
+	fitting = make([]*nodeInfo, 0, min(len(s.existing), enoughNodes))
+	for left := len(s.existing); left > 0 && (choosy || len(fitting) < enoughNodes); left-- {
+		s.nextNode = (s.nextNode + 1) % len(s.existing)
+		n := s.existing[s.nextNode]
 		if objections := objectionsTo(n, checks); len(objections) > 0 {
 			found.add(objections...)
 		} else {
@@ -136,8 +145,10 @@ func clash(a, b corev1.ContainerPort) bool {
 }
 
 func room(p *podInfo) check {
+	names := slices.Collect(maps.Keys(p.requests))
 	return func(n *nodeInfo) (objections []string) {
-		for name, amount := range p.requests {
+		for _, name := range names {
+			amount := p.requests[name]
 			free := n.node.Status.Allocatable[name].DeepCopy()
 			free.Sub(n.requested[name])
 			switch {

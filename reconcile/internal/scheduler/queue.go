@@ -23,23 +23,21 @@ import (
 type queue struct {
 	active    sets.Set[loop.Key]
 	decisions map[loop.Key]decision // not yet taken by a worker
-	// waiting are the Pods that need the cluster to change. For those in needOthers, another Pod's arrival may do.
-	waiting, needOthers sets.Set[loop.Key]
-	nominees            map[loop.Key]*podInfo
+	lines
+	nominees map[loop.Key]*podInfo
 }
 
 func newQueue() queue {
-	return queue{sets.New[loop.Key](), map[loop.Key]decision{}, sets.New[loop.Key](), sets.New[loop.Key](), map[loop.Key]*podInfo{}}
+	return queue{sets.New[loop.Key](), map[loop.Key]decision{}, newLines(), map[loop.Key]*podInfo{}}
 }
 
 func (q *queue) activate(keys ...loop.Key) []loop.Key {
-	q.waiting.Delete(keys...)
-	q.needOthers.Delete(keys...)
+	for _, key := range keys {
+		q.leave(key)
+	}
 	q.active.Insert(keys...)
 	return keys
 }
-
-func (q *queue) activateAll() []loop.Key { return q.activate(q.waiting.UnsortedList()...) }
 
 func (q *queue) drop(key loop.Key) {
 	q.active.Delete(q.activate(key)...)
@@ -71,7 +69,10 @@ func (s *scheduler) written(p *podInfo, bound bool) {
 
 func (s *scheduler) decideActive(ctx context.Context) {
 	pods := s.popActive()
-	if len(pods) == 0 {
+	for due := range s.due {
+		pods = append(pods, s.popFirst(due)...)
+	}
+	if s.due = sets.New[*line](); len(pods) == 0 {
 		return
 	}
 	// A nomination holds room only against Pods that are no more important.
@@ -81,45 +82,81 @@ func (s *scheduler) decideActive(ctx context.Context) {
 			s.Wake(ctx, s.activate(key)...)
 		}
 	}
-	for _, p := range slices.SortedFunc(slices.Values(append(pods, s.popActive()...)), nextFirst) {
-		key, d := loop.KeyOf(p.pod), s.decide(p)
-		s.decisions[key] = d
-		if p.held != nil && p.held != p.on {
-			s.Wake(ctx, s.activateAll()...)
+	pods = slices.SortedFunc(slices.Values(append(pods, s.popActive()...)), nextFirst)
+	for len(pods) > 0 {
+		p, came := pods[0], pods[0].line
+		pods, p.line = pods[1:], nil
+		s.record(ctx, s.decide(p))
+		if came == nil {
+			continue
 		}
-		if d.why != "" || len(p.bindings) > 0 {
-			s.waiting.Insert(key)
+		s.Wake(ctx, loop.KeyOf(p.pod))
+		if p.line != nil && p.line.id == came.id {
+			continue // It was told the same, and so would the rest be.
 		}
-		if d.why != "" && dependsOnOthers(p.pod) {
-			s.needOthers.Insert(key)
-		}
-		if p.nominated != "" {
-			s.nominees[key] = p
+		for _, next := range s.popFirst(came) {
+			at, _ := slices.BinarySearchFunc(pods, next, nextFirst)
+			pods = slices.Insert(pods, at, next)
 		}
 	}
 }
 
-// popActive returns the active Pods that can be decided now, and takes back any room that they held.
+// record keeps a decision for the Pod's worker, and has the Pod wait if it cannot be bound yet.
+func (s *scheduler) record(ctx context.Context, d decision) {
+	key := loop.KeyOf(d.pod)
+	s.decisions[key] = d
+	if d.held != nil && d.held != d.on {
+		s.Wake(ctx, s.retryAll()...)
+	}
+	if d.why != "" || len(d.bindings) > 0 {
+		s.join(d)
+	}
+	if d.nominated != "" {
+		s.nominees[key] = d.podInfo
+	}
+}
+
+// popActive returns the active Pods that can be decided now.
 func (s *scheduler) popActive() (pods []*podInfo) {
 	for key := range s.active {
-		pod, ok := s.pods.Get(key)
-		if !ok || !ours(pod) {
-			s.drop(key)
-			continue
+		if p := s.reconsider(key); p != nil {
+			pods = append(pods, p)
 		}
-		p, earlier := s.newPodInfo(pod), s.placed[pod.UID]
-		if earlier != nil && (earlier.bound || earlier.writing) {
-			continue
-		}
-		if p.nominated = pod.Status.NominatedNodeName; earlier != nil {
-			p.held, p.nominated, p.victims = earlier.on, earlier.on.name, earlier.victims
-			s.remove(earlier)
-		}
-		delete(s.nominees, key)
-		pods = append(pods, p)
 	}
 	s.active = sets.New[loop.Key]()
 	return pods
+}
+
+// popFirst returns the first Pod of a line that can be decided now, if there is one.
+func (s *scheduler) popFirst(from *line) []*podInfo {
+	for key, ok := from.first(); ok; key, ok = from.first() {
+		s.leave(key)
+		if p := s.reconsider(key); p != nil {
+			p.line = from
+			return []*podInfo{p}
+		}
+	}
+	return nil
+}
+
+// reconsider takes back any room that a Pod held. It returns nil if the Pod is not to be decided.
+func (s *scheduler) reconsider(key loop.Key) *podInfo {
+	pod, ok := s.pods.Get(key)
+	if !ok || !ours(pod) {
+		s.drop(key)
+		return nil
+	}
+	earlier := s.placed[pod.UID]
+	if earlier != nil && (earlier.bound || earlier.writing) {
+		return nil
+	}
+	p := s.newPodInfo(pod)
+	if p.nominated = pod.Status.NominatedNodeName; earlier != nil {
+		p.held, p.nominated, p.victims = earlier.on, earlier.on.name, earlier.victims
+		s.remove(earlier)
+	}
+	delete(s.nominees, key)
+	return p
 }
 
 // nextFirst puts a Pod that has made room for itself before its equals.
@@ -158,7 +195,7 @@ func (s *scheduler) podChanged(old, now *corev1.Pod) []loop.Key {
 			return nil
 		}
 		s.remove(earlier)
-		return s.activateAll()
+		return s.retryAll()
 	case old != nil && old.Spec.NodeName != "" && old.Generation == now.Generation &&
 		maps.Equal(old.Labels, now.Labels) && old.DeletionTimestamp.Equal(now.DeletionTimestamp):
 		// Nothing that placement goes by has changed, though preemption goes by when it started.
@@ -174,9 +211,9 @@ func (s *scheduler) podChanged(old, now *corev1.Pod) []loop.Key {
 	p.bound = true
 	s.add(p, now.Spec.NodeName)
 	if earlier != nil && (old != nil && old.Spec.NodeName != "" || earlier.on.name != now.Spec.NodeName) {
-		return s.activateAll()
+		return s.retryAll()
 	}
-	return s.activate(s.needOthers.UnsortedList()...)
+	return s.retrySociable()
 }
 
 func (s *scheduler) nodeChanged(old, now *corev1.Node) []loop.Key {
@@ -185,11 +222,11 @@ func (s *scheduler) nodeChanged(old, now *corev1.Node) []loop.Key {
 		equality.Semantic.DeepEqual(old.Spec, now.Spec) && equality.Semantic.DeepEqual(old.Status.Allocatable, now.Status.Allocatable) {
 		return nil
 	}
-	return s.activateAll()
+	return s.retryAll()
 }
 
 // namespaceChanged matters to the terms that select namespaces by their labels.
 func (s *scheduler) namespaceChanged(_, _ *corev1.Namespace) []loop.Key {
 	s.forgetCounts()
-	return s.activateAll()
+	return s.retryAll()
 }

@@ -25,6 +25,7 @@ type scheduler struct {
 	mu sync.Mutex
 	cache
 	queue
+	nextNode int // where the next search begins
 }
 
 type informers struct {
@@ -75,14 +76,14 @@ func (s *scheduler) reconcile(ctx context.Context, key loop.Key) (err error) {
 
 // decide reserves a place for the Pod if it fits, or will once others have been preempted.
 func (s *scheduler) decide(p *podInfo) decision {
-	nodes := s.existingNodes()
+	nodes := s.existing
 	if len(nodes) == 0 {
 		return decision{p, "no nodes available to schedule pods"}
 	}
 	if err := s.prepare(p); err != nil {
 		return decision{p, unavailable(nodes, err.Error())}
 	}
-	fitting, objections := filter(nodes, slices.Concat(fixedChecks(p.pod), s.contendedChecks(p)))
+	fitting, objections := s.filter(p)
 	if len(fitting) == 0 {
 		why := unavailable(nodes, objections.String())
 		if obstacle := s.preempt(p, nodes); obstacle != "" {

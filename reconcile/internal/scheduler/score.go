@@ -83,6 +83,10 @@ func loadOf(requests corev1.ResourceList) load {
 	return load{cmp.Or(requests.Cpu().MilliValue(), 100), cmp.Or(requests.Memory().Value(), 200<<20)}
 }
 
+func exactLoadOf(amounts corev1.ResourceList) load {
+	return load{amounts.Cpu().MilliValue(), amounts.Memory().Value()}
+}
+
 func (l load) plus(other load, sign int) load {
 	return load{l.milliCPU + int64(sign)*other.milliCPU, l.memory + int64(sign)*other.memory}
 }
@@ -90,8 +94,7 @@ func (l load) plus(other load, sign int) load {
 // shares returns how much of the node's processors and memory a load would take, from 0 to 1.
 func (n *nodeInfo) shares(l load) (cpu, memory float64) {
 	share := func(part, whole int64) float64 { return min(float64(part)/float64(max(whole, 1)), 1) }
-	allocatable := n.node.Status.Allocatable
-	return share(l.milliCPU, allocatable.Cpu().MilliValue()), share(l.memory, allocatable.Memory().Value())
+	return share(l.milliCPU, n.allocatable.milliCPU), share(l.memory, n.allocatable.memory)
 }
 
 // leastAllocated favours the node that would have the most left.
@@ -104,15 +107,12 @@ func leastAllocated(p *podInfo) func(*nodeInfo) int {
 
 // balance favours the node whose processors and memory would run out together.
 func balance(p *podInfo) func(*nodeInfo) int {
-	exactly := func(requests corev1.ResourceList) load {
-		return load{requests.Cpu().MilliValue(), requests.Memory().Value()}
-	}
-	asked := exactly(p.requests)
+	asked := exactLoadOf(p.requests)
 	return func(n *nodeInfo) int {
 		if asked == (load{}) {
 			return 0
 		}
-		cpu, memory := n.shares(exactly(n.requested).plus(asked, +1))
+		cpu, memory := n.shares(n.exact.plus(asked, +1))
 		return int(maxScore * (1 - math.Abs(cpu-memory)/2))
 	}
 }

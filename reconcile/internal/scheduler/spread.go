@@ -31,7 +31,7 @@ func (s *scheduler) spreads(pod *corev1.Pod, kind corev1.UnsatisfiableConstraint
 		peers, included := peersOf(pod, c.TopologySpreadConstraint), inclusionChecks(pod, c.TopologySpreadConstraint)
 		all[i].selfPeer = peers.matches(pod)
 		counts := s.count(peers)
-		for _, n := range s.existingNodes() {
+		for _, n := range s.existing {
 			if inAllTopologies(n, all) && len(objectionsTo(n, included)) == 0 {
 				c.peers[n.node.Labels[c.TopologyKey]] += counts[n]
 			}
@@ -96,23 +96,29 @@ func (s *scheduler) spreadChecks(pod *corev1.Pod) (checks []check) {
 }
 
 // replicaSpreads are what replicas get that ask for nothing: a mild wish to be on different hosts and in different zones.
-func (s *scheduler) replicaSpreads(pod *corev1.Pod) []spread {
+func (s *scheduler) replicaSpreads(pod *corev1.Pod, nodes []*nodeInfo) []spread {
 	controller := controllerOf(pod)
 	if controller == "" {
 		return nil
 	}
-	all := []spread{
-		{TopologySpreadConstraint: corev1.TopologySpreadConstraint{TopologyKey: corev1.LabelHostname, MaxSkew: 3}, peers: map[string]int{}},
-		{TopologySpreadConstraint: corev1.TopologySpreadConstraint{TopologyKey: corev1.LabelTopologyZone, MaxSkew: 5}, peers: map[string]int{}},
+	hosts, zones, replicas := make(map[string]int, len(nodes)), map[string]int{}, s.replicas[controller]
+	zoned := false
+	for _, n := range nodes {
+		if host, ok := n.domain(corev1.LabelHostname); ok && replicas[n] > 0 {
+			hosts[host] += replicas[n]
+		}
+		zoned = zoned || n.node.Labels[corev1.LabelTopologyZone] != ""
 	}
-	for _, n := range s.nodes {
-		for _, c := range all {
-			if domain, ok := n.domain(c.TopologyKey); ok && n.replicas[controller] > 0 {
-				c.peers[domain] += n.replicas[controller]
-			}
+	all := []spread{{TopologySpreadConstraint: corev1.TopologySpreadConstraint{TopologyKey: corev1.LabelHostname, MaxSkew: 3}, peers: hosts}}
+	if !zoned {
+		return all
+	}
+	for n, count := range replicas {
+		if zone, ok := n.domain(corev1.LabelTopologyZone); ok {
+			zones[zone] += count
 		}
 	}
-	return all
+	return append(all, spread{TopologySpreadConstraint: corev1.TopologySpreadConstraint{TopologyKey: corev1.LabelTopologyZone, MaxSkew: 5}, peers: zones})
 }
 
 // spreadScores favour the nodes whose domains have few peers. A node outside a topology that was asked for gets 0.
@@ -120,34 +126,38 @@ func (s *scheduler) spreadScores(pod *corev1.Pod, nodes []*nodeInfo) []int {
 	spreads := s.spreads(pod, corev1.ScheduleAnyway)
 	rated := objects.Where(nodes, func(n *nodeInfo) bool { return inAllTopologies(n, spreads) })
 	if len(pod.Spec.TopologySpreadConstraints) == 0 {
-		spreads = s.replicaSpreads(pod)
+		spreads = s.replicaSpreads(pod, rated)
 	}
-	crowding := map[*nodeInfo]float64{}
+	crowding := make([]float64, len(rated))
 	for _, c := range spreads {
 		// A peer counts for more where there are more domains to choose from, and for less the more skew is allowed.
 		weight := math.Log(float64(countDomains(rated, c.TopologyKey) + 2))
-		for _, n := range rated {
+		for i, n := range rated {
 			if domain, ok := n.domain(c.TopologyKey); ok {
-				crowding[n] += float64(c.peers[domain])*weight + float64(c.MaxSkew-1)
+				crowding[i] += float64(c.peers[domain])*weight + float64(c.MaxSkew-1)
 			}
 		}
 	}
 	least, most := math.Inf(1), 0.0
-	for _, n := range rated {
-		crowding[n] = math.Round(crowding[n])
-		least, most = min(least, crowding[n]), max(most, crowding[n])
+	for i := range crowding {
+		crowding[i] = math.Round(crowding[i])
+		least, most = min(least, crowding[i]), max(most, crowding[i])
 	}
-	return rate(nodes, func(n *nodeInfo) int {
-		own, ok := crowding[n]
-		if !ok {
-			return 0
+	scores, next := make([]int, len(nodes)), 0
+	for i, n := range nodes {
+		if next < len(rated) && rated[next] == n {
+			scores[i] = int(maxScore - maxScore*(crowding[next]-least)/max(most, 1))
+			next++
 		}
-		return int(maxScore - maxScore*(own-least)/max(most, 1))
-	})
+	}
+	return scores
 }
 
 func countDomains(nodes []*nodeInfo, key string) int {
-	domains := make(sets.Set[string], len(nodes))
+	if key == corev1.LabelHostname {
+		return len(nodes)
+	}
+	domains := sets.New[string]()
 	for _, n := range nodes {
 		domains.Insert(n.node.Labels[key])
 	}

@@ -41,12 +41,12 @@ func (s *scheduler) watchStorage() {
 	}))
 	s.volumes = loop.WatchChanges(s.Controller, locked(s, func(old, now *corev1.PersistentVolume) []loop.Key {
 		if old != nil && old.Spec.ClaimRef == nil || cmp.Or(now, old).Spec.ClaimRef == nil {
-			return s.activateAll()
+			return s.retryAll()
 		}
 		return s.activate(objects.Keys(s.pendingOn(claimOrClass(cmp.Or(now, old))))...)
 	}))
 	s.volumesFor = s.volumes.Index(func(volume *corev1.PersistentVolume) []string { return []string{claimOrClass(volume)} })
-	s.classes = loop.WatchChanges(s.Controller, locked(s, func(_, _ *storagev1.StorageClass) []loop.Key { return s.activateAll() }))
+	s.classes = loop.WatchChanges(s.Controller, locked(s, func(_, _ *storagev1.StorageClass) []loop.Key { return s.retryAll() }))
 }
 
 // claimOrClass says who may have a volume.

@@ -119,7 +119,7 @@ func (a attempt) newPods(n int) (_ []*corev1.Pod, wait time.Duration) {
 	if a.indexed() {
 		return a.numberedPods(pod, n)
 	}
-	return copies(pod, n), 0
+	return copies(pod, max(min(n, objects.Burst), 0)), 0
 }
 
 // wanted is how many Pods should be running now.

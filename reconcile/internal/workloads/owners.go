@@ -19,7 +19,7 @@ type family[Owner, Child loop.Object] struct {
 	*loop.Controller
 	owners   loop.Informer[Owner]
 	children loop.Informer[Child]
-	orphans  func(namespace string) []Child
+	orphans  func(namespace string, selector labels.Selector) []Child
 	selector func(Owner) *metav1.LabelSelector
 
 	// A controller's setup may replace these.
@@ -32,34 +32,22 @@ func watchFamily[Owner, Child loop.Object](c *loop.Controller, selector func(Own
 	f := &family[Owner, Child]{Controller: c, selector: selector}
 	f.member, f.spent = func(Owner, Child) bool { return true }, func(child Child) bool { return objects.Deleting(child) }
 	f.owners = loop.Watch(c, loop.Self[Owner])
+	selecting := objects.Selecting(f.owners, f.selectorOf)
 	parent := loop.Owner[Child](loop.KindOf[Owner]().Kind)
-	f.children = loop.RequireFresh(c, loop.Watch(c, func(child Child) (keys []loop.Key) {
+	f.children = loop.RequireFresh(c, loop.Watch(c, func(child Child) []loop.Key {
 		if !orphaned(child) {
 			return parent(child)
 		}
-		for _, owner := range f.owners.In(child.GetNamespace()) {
-			if f.wants(owner)(child) {
-				keys = append(keys, loop.KeyOf(owner))
-			}
-		}
-		return keys
+		return objects.Keys(objects.Where(selecting(child), func(owner Owner) bool { return f.member(owner, child) }))
 	}))
-	f.orphans = f.children.Index(func(child Child) []string {
-		if orphaned(child) {
-			return []string{child.GetNamespace()}
-		}
-		return nil
-	})
+	f.orphans = objects.Selected(f.children, "orphans", func(child Child) bool { return orphaned(child) })
 	return f
 }
 
 func orphaned(obj metav1.Object) bool { return metav1.GetControllerOfNoCopy(obj) == nil }
 
-func (f *family[Owner, Child]) wants(owner Owner) func(Child) bool {
-	selector, err := metav1.LabelSelectorAsSelector(f.selector(owner))
-	return func(child Child) bool {
-		return err == nil && selector.Matches(labels.Set(child.GetLabels())) && f.member(owner, child)
-	}
+func (f *family[Owner, Child]) selectorOf(owner Owner) labels.Selector {
+	return objects.Selector(f.selector(owner))
 }
 
 // of returns the children that an owner has now.
@@ -77,8 +65,11 @@ func (f *family[Owner, Child]) claim(ctx context.Context, owner Owner) ([]Child,
 	if objects.Deleting(owner) {
 		return f.of(owner), nil
 	}
-	wanted := f.wants(owner)
-	arriving := objects.Where(f.orphans(owner.GetNamespace()), func(child Child) bool { return wanted(child) && !f.spent(child) })
+	selector := f.selectorOf(owner)
+	wanted := func(child Child) bool {
+		return selector.Matches(labels.Set(child.GetLabels())) && f.member(owner, child)
+	}
+	arriving := objects.Where(f.orphans(owner.GetNamespace(), selector), func(child Child) bool { return wanted(child) && !f.spent(child) })
 	children := f.of(owner)
 	leaving := objects.Where(children, func(child Child) bool { return !wanted(child) && !f.spent(child) })
 	if len(arriving)+len(leaving) == 0 {

@@ -57,18 +57,21 @@ func replicate[Owner loop.Object](ctx context.Context, f *family[Owner, *corev1.
 	}
 	pods = objects.Where(pods, podstate.Active)
 
-	failure := ""
+	// Each step costs a count of all the Pods, so a large set takes large steps.
+	failure, stride := "", max(objects.Burst, len(pods)/4)
 	switch missing := int(*spec.Replicas) - len(pods); {
 	case objects.Deleting(owner):
 	case missing > 0:
 		failure = "FailedCreate"
-		err = createPods(ctx, f.Controller, f.children, owner, copies(newPod(owner, &spec.Template), missing))
+		err = createPods(ctx, f.Controller, f.children, owner, copies(newPod(owner, &spec.Template), min(missing, stride)))
 	case missing < 0:
 		failure = "FailedDelete"
-		err = deletePods(ctx, f.Controller, f.children, owner, surplus(pods, related(f, owner), -missing))
+		err = deletePods(ctx, f.Controller, f.children, owner, surplus(pods, related(f, owner), min(-missing, stride)))
 	}
 	if failure != "" {
 		pods = objects.Where(f.of(owner), podstate.Active)
+	} else {
+		f.Rest(loop.KeyOf(owner), len(pods))
 	}
 
 	fullyLabeled := labels.ValidatedSetSelector(spec.Template.Labels)
@@ -92,10 +95,11 @@ func related[Owner loop.Object](f *family[Owner, *corev1.Pod], owner Owner) (pod
 	return pods
 }
 
+// copies share all but the struct itself, which a client changes while it encodes.
 func copies(pod *corev1.Pod, n int) []*corev1.Pod {
-	pods := make([]*corev1.Pod, min(n, objects.Burst))
+	pods := make([]*corev1.Pod, n)
 	for i := range pods {
-		pods[i] = pod.DeepCopy()
+		pods[i] = new(*pod)
 	}
 	return pods
 }
