@@ -46,6 +46,7 @@ linters:
             - github.com/minikubeapi/minikube-api/reconcile
             - github.com/minikubeapi/minikube-api/internal/broadcast
             - github.com/minikubeapi/minikube-api/internal/clock
+            - github.com/minikubeapi/minikube-api/internal/doze
             - github.com/minikubeapi/minikube-api/internal/kubeversion
             - github.com/minikubeapi/minikube-api/internal/loop
             - github.com/minikubeapi/minikube-api/internal/podstate
@@ -57,6 +58,7 @@ linters:
           deny: *ours
           allow:
             - github.com/minikubeapi/minikube-api/internal/broadcast
+            - github.com/minikubeapi/minikube-api/internal/doze
             - github.com/minikubeapi/minikube-api/internal/etcd
         kubelet:
           list-mode: lax
@@ -65,6 +67,7 @@ linters:
           allow:
             - github.com/minikubeapi/minikube-api/internal/broadcast
             - github.com/minikubeapi/minikube-api/internal/clock
+            - github.com/minikubeapi/minikube-api/internal/doze
             - github.com/minikubeapi/minikube-api/internal/kubelet
             - github.com/minikubeapi/minikube-api/internal/kubeversion
             - github.com/minikubeapi/minikube-api/internal/loop
@@ -80,6 +83,7 @@ linters:
             - github.com/minikubeapi/minikube-api/internal/audit
             - github.com/minikubeapi/minikube-api/internal/broadcast
             - github.com/minikubeapi/minikube-api/internal/clock
+            - github.com/minikubeapi/minikube-api/internal/doze
             - github.com/minikubeapi/minikube-api/internal/loop
             - github.com/minikubeapi/minikube-api/internal/manifest
             - github.com/minikubeapi/minikube-api/internal/parts
@@ -107,6 +111,7 @@ linters:
             - github.com/minikubeapi/minikube-api/internal/apifault
             - github.com/minikubeapi/minikube-api/internal/checkpoint
             - github.com/minikubeapi/minikube-api/internal/clock
+            - github.com/minikubeapi/minikube-api/internal/doze
             - github.com/minikubeapi/minikube-api/internal/etcd
             - github.com/minikubeapi/minikube-api/internal/explore
             - github.com/minikubeapi/minikube-api/internal/kubelet

@@ -100,6 +100,8 @@ func fill(b *testing.B, config sim.Config, deployments, pods int) {
 		if p := os.Getenv("HEAP"); p != "" {
 			f, _ := os.Create(p)
 			_ = pprof.WriteHeapProfile(f)
+			m, _ := c.Client.RESTClient().Get().AbsPath("/metrics").DoRaw(b.Context())
+			_ = os.WriteFile(p+".m", m, 0o644)
 		}
 		after, err := c.Client.CoreV1().Nodes().List(b.Context(), metav1.ListOptions{})
 		if c.Must(err); !reflect.DeepEqual(nodes.Items, after.Items) {

@@ -128,7 +128,9 @@ func (c *Cluster) startInstance(ctx context.Context, server *apiServer) error {
 	}))
 	running.local = serving.NewLocal(running.tasks.ctx, handler)
 	running.tasks.run(api.Run)
-	running.tasks.run(func(ctx context.Context) error { return serving.Serve(ctx, running.listener, c.tls, handler) })
+	running.tasks.run(func(ctx context.Context) error {
+		return serving.Serve(ctx, running.listener, c.tls, c.doze.Wakeful(handler))
+	})
 	running.tasks.run(func(context.Context) error {
 		running.local.Wait()
 		return nil

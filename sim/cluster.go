@@ -18,6 +18,7 @@ import (
 
 	"github.com/minikubeapi/minikube-api/internal/apifault"
 	"github.com/minikubeapi/minikube-api/internal/clock"
+	"github.com/minikubeapi/minikube-api/internal/doze"
 	"github.com/minikubeapi/minikube-api/internal/etcd"
 	"github.com/minikubeapi/minikube-api/internal/kubelet"
 	"github.com/minikubeapi/minikube-api/internal/loop"
@@ -42,6 +43,7 @@ type Cluster struct {
 	managers *managers.Pair // nil if there are no controllers
 	monitor  loop.Monitor
 
+	doze      doze.State
 	clock     clock.Clock
 	advancing *semaphore.Weighted // held while the clock is moved
 
@@ -74,9 +76,9 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 		config: config, logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
 		advancing: semaphore.NewWeighted(1),
 	}
-	life := clock.NewContext(context.Background(), &c.clock)
+	life := doze.NewContext(clock.NewContext(context.Background(), &c.clock), &c.doze)
 	c.servers, c.clients = newTasks(life), newTasks(life)
-	c.faults.Logger = c.logger
+	c.faults.Logger, c.faults.OnAdd = c.logger, c.doze.Disturb
 	c.close = sync.OnceValue(c.stop)
 	for _, step := range []func(context.Context) error{
 		c.startEtcd,
@@ -95,6 +97,10 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 			return nil, errors.Join(err, c.Close())
 		}
 	}
+	// Processes can be killed behind our back. The wait lets any silence that a client has caused be noticed first.
+	if c.members != nil && config.MemberProgram == "" {
+		c.doze.Allow(max(config.leaseDuration(), config.nodeGracePeriod()*3/2))
+	}
 	*parts.Of(c) = parts.Parts{Members: c.members, Etcd: c.etcd, Fleet: c.fleet.Load(), Faults: &c.faults, Clock: &c.clock}
 	return c, nil
 }
@@ -104,6 +110,7 @@ func (c *Cluster) Close() error { return c.close() }
 
 // stop goes from the top down, so that no part sees the one below it fail.
 func (c *Cluster) stop() error {
+	c.doze.Disturb()
 	err := errors.Join(c.clients.stop(), c.servers.stop())
 	switch {
 	case c.members != nil:
@@ -129,7 +136,7 @@ func (c *Cluster) startEtcd(ctx context.Context) (err error) {
 	c.members, err = etcd.Start(ctx, etcd.Config{
 		Members: c.config.Members, Program: c.config.MemberProgram,
 		DataDir: c.config.DataDir, Restore: c.config.Restore, QuotaBytes: c.config.QuotaBytes,
-		Heartbeat: c.config.HeartbeatInterval, Election: c.config.ElectionTimeout, Logger: c.logger,
+		Heartbeat: c.config.HeartbeatInterval, Election: c.config.ElectionTimeout, Logger: c.logger, Doze: &c.doze,
 	})
 	if err == nil {
 		c.etcd = c.members.Client()
@@ -150,7 +157,9 @@ func (c *Cluster) EtcdEndpoints() []string {
 	return c.members.Endpoints()
 }
 
-// narrateFault says when the fault began, since what it causes may be logged before it has ended.
+// narrateFault says when the fault began, since what it causes may be logged before it has ended. From then on the
+// cluster stays awake.
 func (c *Cluster) narrateFault(action, target string, began time.Time) {
+	c.doze.Disturb()
 	c.logger.Debug("fault", "action", action, "target", target, "took", time.Since(began))
 }

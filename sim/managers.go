@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/transport"
 
 	"github.com/minikubeapi/minikube-api/internal/clock"
+	"github.com/minikubeapi/minikube-api/internal/doze"
 	"github.com/minikubeapi/minikube-api/internal/managers"
 	"github.com/minikubeapi/minikube-api/reconcile"
 )
@@ -78,9 +79,9 @@ func (c *Cluster) startManagers(context.Context) error {
 	if len(leases) == 0 {
 		return nil
 	}
-	duration := cmp.Or(c.config.LeaseDuration, 6*time.Second)
+	duration := c.config.leaseDuration()
 	run := func(ctx context.Context, identity string, gate transport.WrapperFunc) error {
-		return reconcile.Run(clock.NewContext(ctx, &c.clock), reconcile.Config{
+		return reconcile.Run(doze.NewContext(clock.NewContext(ctx, &c.clock), &c.doze), reconcile.Config{
 			Client: func(user string) *rest.Config {
 				config := c.localConfig(user)
 				config.Wrap(gate)
@@ -102,3 +103,5 @@ func (c *Cluster) startManagers(context.Context) error {
 	c.clients.run(c.managers.Run)
 	return nil
 }
+
+func (c Config) leaseDuration() time.Duration { return cmp.Or(c.LeaseDuration, 6*time.Second) }

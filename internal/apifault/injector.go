@@ -13,6 +13,8 @@ import (
 type Injector struct {
 	// Logger, if any, is told of each fault that is added or removed.
 	Logger *slog.Logger
+	// OnAdd, if any, is called for each fault that is added.
+	OnAdd func()
 	// Log has the requests that a fault could have struck.
 	Log audit.Log
 
@@ -47,6 +49,9 @@ type Summary struct {
 func (in *Injector) Add(f Fault) (*Active, error) {
 	if err := f.check(); err != nil {
 		return nil, err
+	}
+	if in.OnAdd != nil {
+		in.OnAdd()
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()

@@ -77,6 +77,7 @@ func (p pinnedTransport) AddPeer(id types.ID, urls []string) {
 		urls = []string{url}
 	}
 	p.Transport.AddPeer(id, urls)
+	_ = stopProbes(p.Transport) // It worked at the start.
 }
 
 func (p pinnedTransport) UpdatePeer(types.ID, []string) {}

@@ -13,6 +13,7 @@ import (
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 
+	"github.com/minikubeapi/minikube-api/internal/doze"
 	"github.com/minikubeapi/minikube-api/internal/etcd/netfault"
 )
 
@@ -28,6 +29,7 @@ type Config struct {
 	Election      time.Duration // ten heartbeats by default
 	QuotaBytes    int64         // the size at which the database refuses writes; 2 GiB by default
 	Logger        *slog.Logger
+	Doze          *doze.State // slows Raft's clock; it may not be allowed to with a Program
 
 	afterStep func(step string) // lets a test kill the program between any two writes to DataDir
 }
@@ -35,12 +37,15 @@ type Config struct {
 // changeTimeout limits every wait on etcd, so that a senseless request ends in an error.
 const changeTimeout = 30 * time.Second
 
+const defaultQuota = 2 << 30
+
 var errClosed = errors.New("the etcd cluster is closed")
 
 func (c Config) complete() (Config, error) {
 	c.Heartbeat = cmp.Or(c.Heartbeat, c.Election/10, 100*time.Millisecond)
 	c.Election = cmp.Or(c.Election, 10*c.Heartbeat)
-	c.QuotaBytes = cmp.Or(c.QuotaBytes, 2<<30)
+	c.QuotaBytes = cmp.Or(c.QuotaBytes, defaultQuota)
+	c.Doze = cmp.Or(c.Doze, new(doze.State))
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	switch {
 	case c.Heartbeat < time.Millisecond:
@@ -67,10 +72,13 @@ type Cluster struct {
 	leaderMu   sync.Mutex // held to replace leadership, so that each one is ended exactly once
 	leadership atomic.Pointer[leadership]
 
+	paceMu sync.Mutex
+	tick   time.Duration // of the members' clocks
+
 	changing chan struct{}   // held by whoever is changing the cluster
 	alive    context.Context // ends when Close begins
 	end      context.CancelFunc
-	running  sync.WaitGroup // a goroutine for each incarnation
+	running  sync.WaitGroup // a goroutine for each incarnation, and followDoze
 }
 
 // Start returns a cluster that has a leader. The context limits only the start.
@@ -83,7 +91,7 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{config: config, dir: dir, changing: make(chan struct{}, 1)}
+	c := &Cluster{config: config, dir: dir, tick: config.Heartbeat, changing: make(chan struct{}, 1)}
 	c.network.Paused = func(name string) bool {
 		return slices.ContainsFunc(c.members(), func(m *member) bool { return m.name == name && paused(m) })
 	}
@@ -91,17 +99,24 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 	c.memberList.Store(new([]*member))
 	c.leadership.Store(newLeadership(nil, 0))
 	c.client = c.newClient()
-	if err := c.change(ctx, c.boot); err != nil {
+	if err := c.exclusively(ctx, c.boot); err != nil {
 		if errors.Is(ctx.Err(), context.Canceled) {
 			err = fmt.Errorf("the start was interrupted: %w", ctx.Err()) // Whatever else failed, failed of that.
 		}
 		return nil, errors.Join(err, c.Close())
 	}
+	c.running.Go(c.followDoze)
 	return c, nil
 }
 
-// change runs one change to the cluster at a time, for a limited time.
+// change runs a fault, a repair or a change of members.
 func (c *Cluster) change(ctx context.Context, do func(context.Context) error) error {
+	c.rouse()
+	return c.exclusively(ctx, do)
+}
+
+// exclusively runs one change to the cluster at a time, for a limited time.
+func (c *Cluster) exclusively(ctx context.Context, do func(context.Context) error) error {
 	select {
 	case c.changing <- struct{}{}:
 		defer func() { <-c.changing }()

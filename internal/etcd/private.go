@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/xiang90/probing"
 	"go.etcd.io/etcd/server/v3/etcdserver"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/rafthttp"
 	"go.etcd.io/raft/v3"
@@ -31,6 +32,19 @@ func findRaftNode(server *etcdserver.EtcdServer) (raftNode, error) {
 		return raftNode{}, fmt.Errorf("this version of go.etcd.io/etcd/server is not supported: %w", err)
 	}
 	return raftNode{*node, *log, *ticker, transport}, nil
+}
+
+// stopProbes ends a transport's pings of its peers. They only feed etcd's log, and they are a quarter of what an idle
+// cluster costs, since each dials anew.
+func stopProbes(transport *rafthttp.Transport) error {
+	for _, name := range []string{"pipelineProber", "streamProber"} {
+		prober, err := privateField[probing.Prober](transport, name)
+		if err != nil {
+			return err
+		}
+		(*prober).RemoveAll()
+	}
+	return nil
 }
 
 // privateField follows a path of names from a pointer to a struct, and returns the address of the last.

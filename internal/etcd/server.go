@@ -51,7 +51,12 @@ func startServer(settings settings, shortcut shortcut) (engine, uint64, error) {
 			s.etcd.Cleanup()
 			return err
 		}
-		*s.raft.transport = shortcutTransport{pinnedTransport{(*s.raft.transport).(*rafthttp.Transport), settings.Addresses}, shortcut}
+		transport := (*s.raft.transport).(*rafthttp.Transport)
+		if err := stopProbes(transport); err != nil {
+			s.etcd.Cleanup()
+			return err
+		}
+		*s.raft.transport = shortcutTransport{pinnedTransport{transport, settings.Addresses}, shortcut}
 		s.etcd.Start()
 		return nil
 	})

@@ -42,6 +42,11 @@ func (s settings) etcdConfig(logger *zap.Logger) (config.ServerConfig, error) {
 	if err != nil {
 		return config.ServerConfig{}, err
 	}
+	// The log makes a write last, so the database may follow later. But a small quota needs to know its size soon.
+	batchInterval := time.Second
+	if s.QuotaBytes < defaultQuota {
+		batchInterval = 100 * time.Millisecond
+	}
 	return config.ServerConfig{
 		Name:                s.Name,
 		DataDir:             s.Dir,
@@ -61,12 +66,12 @@ func (s settings) etcdConfig(logger *zap.Logger) (config.ServerConfig, error) {
 		StrictReconfigCheck: false,
 		MaxLearners:         maxMembers,
 
-		// The log makes a write last, so the database may follow later. Its size is known only then, which a quota needs.
-		BackendBatchInterval: map[bool]time.Duration{true: time.Second}[s.QuotaBytes == 0],
-		BackendBatchLimit:    500,
+		BackendBatchInterval: batchInterval,
+		BackendBatchLimit:    500, // Each read copies the batch.
+		// A fifth of etcd's. They are in memory, and a snapshot has no network to cross.
+		SnapshotCatchUpEntries: 1000,
 
 		SnapshotCount:               etcdserver.DefaultSnapshotCount,
-		SnapshotCatchUpEntries:      etcdserver.DefaultSnapshotCatchUpEntries,
 		MaxSnapFiles:                5,
 		MaxWALFiles:                 5,
 		MaxTxnOps:                   128,

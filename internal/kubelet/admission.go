@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-	resourcehelper "k8s.io/component-helpers/resource"
 	scheduling "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/klog/v2"
@@ -39,7 +37,7 @@ func (s *sandbox) admit() *rejection {
 	if podstate.Finished(s.pod) {
 		return nil
 	}
-	s.requests = requestsOf(s.pod)
+	s.requests = podstate.Requests(s.pod)
 	if s.pod.Status.StartTime == nil && s.pod.DeletionTimestamp == nil && !s.skipsChecks() {
 		if r := s.misfit(); r != nil {
 			return r
@@ -99,12 +97,6 @@ func (s *sandbox) neighbours() (others []*sandbox) {
 		}
 	}
 	return others
-}
-
-func requestsOf(pod *corev1.Pod) corev1.ResourceList {
-	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
-	requests[corev1.ResourcePods] = *resource.NewQuantity(1, resource.DecimalSI)
-	return requests
 }
 
 // A shortage is a resource of which a machine has too little left. CPU is counted in thousandths.

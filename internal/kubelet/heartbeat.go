@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/minikubeapi/minikube-api/internal/doze"
 	"github.com/minikubeapi/minikube-api/internal/loop"
 )
 
@@ -40,6 +41,10 @@ func (f *Fleet) beat(ctx context.Context, key loop.Key) (err error) {
 		return nil
 	}
 	f.heartbeat.Poll(key, f.config.Heartbeat)
+	if doze.From(ctx).Skips(m.lastBeat, f.config.Heartbeat) {
+		return nil
+	}
+	m.lastBeat = time.Now()
 	ctx, cancel := context.WithTimeout(ctx, beatTimeout)
 	defer cancel()
 
@@ -51,7 +56,7 @@ func (f *Fleet) beat(ctx context.Context, key loop.Key) (err error) {
 	} else if !exists {
 		return nil // As in Kubernetes, a machine whose Node has been deleted stays away until it boots again.
 	}
-	if err := f.renew(ctx, node); err != nil {
+	if err := f.renew(ctx, node, registered); err != nil {
 		return err
 	}
 	if !isReady(node) {
@@ -89,15 +94,25 @@ func (f *Fleet) register(ctx context.Context, m *machine) (*corev1.Node, error) 
 	return nodes.Update(ctx, node, metav1.UpdateOptions{})
 }
 
-func (f *Fleet) renew(ctx context.Context, node *corev1.Node) error {
+// renew first tries the write that is likely to succeed.
+func (f *Fleet) renew(ctx context.Context, node *corev1.Node, likelyExists bool) error {
 	leases := f.heartbeat.Client().CoordinationV1().Leases(corev1.NamespaceNodeLease)
 	now := metav1.NowMicro()
+	if !likelyExists {
+		if _, err := leases.Create(ctx, f.newLease(node, now), metav1.CreateOptions{}); !apierrors.IsAlreadyExists(err) {
+			return err
+		}
+	}
 	patch := fmt.Appendf(nil, `{"spec":{"renewTime":%q}}`, now.UTC().Format(metav1.RFC3339Micro))
 	_, err := leases.Patch(ctx, node.Name, types.MergePatchType, patch, metav1.PatchOptions{})
-	if !apierrors.IsNotFound(err) {
-		return err
+	if apierrors.IsNotFound(err) {
+		_, err = leases.Create(ctx, f.newLease(node, now), metav1.CreateOptions{})
 	}
-	_, err = leases.Create(ctx, &coordinationv1.Lease{
+	return err
+}
+
+func (f *Fleet) newLease(node *corev1.Node, now metav1.MicroTime) *coordinationv1.Lease {
+	return &coordinationv1.Lease{
 		ObjectMeta: metav1.ObjectMeta{
 			Name:            node.Name,
 			OwnerReferences: []metav1.OwnerReference{{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: node.UID}},
@@ -107,8 +122,7 @@ func (f *Fleet) renew(ctx context.Context, node *corev1.Node) error {
 			LeaseDurationSeconds: new(max(1, int32(4*f.config.Heartbeat/time.Second))),
 			RenewTime:            &now,
 		},
-	}, metav1.CreateOptions{})
-	return err
+	}
 }
 
 func isReady(node *corev1.Node) bool {

@@ -25,6 +25,7 @@ type machine struct {
 	host    *network.Host
 	// rejections paces them. A ReplicaSet replaces each Pod that is rejected, and would otherwise fill etcd in minutes.
 	rejections *rate.Limiter
+	lastBeat   time.Time // for its heartbeat alone
 
 	// The rest is guarded by Fleet.mu.
 	on         bool

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/minikubeapi/minikube-api/internal/podstate"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 )
@@ -14,7 +15,7 @@ func (s *sandbox) resize() {
 	if !slices.ContainsFunc(s.containers, (*container).wantsResize) {
 		return
 	}
-	requests := requestsOf(s.pod)
+	requests := podstate.Requests(s.pod)
 	if short := s.shortage(requests); short != nil && !s.skipsChecks() {
 		s.postponeResize(short)
 		return

@@ -2,6 +2,7 @@ package kubelet
 
 import (
 	"fmt"
+	"maps"
 	"net/netip"
 	"slices"
 	"time"
@@ -98,7 +99,14 @@ func (s *sandbox) read(pod *corev1.Pod) {
 		c := s.containers[i]
 		c.podLimits = ptr.Deref(pod.Spec.Resources, corev1.ResourceRequirements{}).Limits
 		c.spec, c.script, c.checked = spec, scriptFor(pod, spec, c.role, s.fleet.rules), false
+		if r := c.last; r != nil && r.inputs != nil && onlyStatusDiffers(r.inputs.Pod, pod) {
+			r.inputs.Pod = pod // So that the older copy can go.
+		}
 	}
+}
+
+func onlyStatusDiffers(a, b *corev1.Pod) bool {
+	return a.Generation == b.Generation && maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Annotations, b.Annotations)
 }
 
 func roleOf(pod *corev1.Pod, i int) role {

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
 	"github.com/minikubeapi/minikube-api/internal/clock"
+	"github.com/minikubeapi/minikube-api/internal/doze"
 )
 
 // Election is one replica's part in the contest for a Lease.
@@ -52,7 +53,7 @@ func (e Election) Run(ctx context.Context, lead func(context.Context) error) err
 	events := leaseEvents{newRecorder(), server, clock.From(ctx), e.Lease.Name}
 	tasks.Go(func() { events.run(ctx, events.clock, orDiscard(e.Logger)) })
 
-	lock := &countingLock{LeaseLock: &resourcelock.LeaseLock{
+	lock := &leaseLock{interval: e.Duration / 12, LeaseLock: &resourcelock.LeaseLock{
 		LeaseMeta:  metav1.ObjectMeta{Namespace: e.Lease.Namespace, Name: e.Lease.Name},
 		Client:     coordinationclient.New(server.rest(coordinationv1.SchemeGroupVersion)),
 		LockConfig: resourcelock.ResourceLockConfig{Identity: e.Identity, EventRecorder: events},
@@ -66,13 +67,13 @@ func (e Election) Run(ctx context.Context, lead func(context.Context) error) err
 }
 
 // term waits for the Lease, and leads until it is lost.
-func (e Election) term(ctx context.Context, lock *countingLock, lead func(context.Context) error) error {
+func (e Election) term(ctx context.Context, lock *leaseLock, lead func(context.Context) error) error {
 	gained := make(chan context.Context, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Lock:          lock,
 		LeaseDuration: e.Duration,
 		RenewDeadline: e.Duration * 2 / 3,
-		RetryPeriod:   e.Duration / 12,
+		RetryPeriod:   lock.interval,
 		Callbacks: leaderelection.LeaderCallbacks{
 			OnStartedLeading: func(held context.Context) { gained <- held },
 			OnStoppedLeading: func() {},
@@ -96,15 +97,33 @@ func (e Election) term(ctx context.Context, lock *countingLock, lead func(contex
 	}
 }
 
-// countingLock remembers how often the Lease has changed hands, which is to a Lease what the term is to Raft.
-type countingLock struct {
+// leaseLock is client-go's lock, but for a cluster that dozes.
+type leaseLock struct {
 	*resourcelock.LeaseLock
-	transitions atomic.Int64
+	interval    time.Duration
+	written     time.Time
+	transitions atomic.Int64 // how often the Lease has changed hands, which is to it what the term is to Raft
 }
 
-func (l *countingLock) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+// Get keeps a standby from looking while the holder renews seldom. After that the Lease counts as just renewed.
+func (l *leaseLock) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
+	naps := doze.From(ctx).AwaitWaking(ctx)
+	record, raw, err := l.LeaseLock.Get(ctx)
+	return record, fmt.Append(raw, naps), err // The elector times from when these bytes last changed.
+}
+
+func (l *leaseLock) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+	// The holder still renews within each Duration, so the Lease never looks lapsed.
+	if int64(record.LeaderTransitions) == l.transitions.Load() && doze.From(ctx).Skips(l.written, 2*l.interval) {
+		return nil
+	}
 	l.transitions.Store(int64(record.LeaderTransitions))
-	return l.LeaseLock.Update(ctx, record)
+	sent := time.Now()
+	err := l.LeaseLock.Update(ctx, record)
+	if err == nil {
+		l.written = sent
+	}
+	return err
 }
 
 // leaseEvents lets the lock record its LeaderElection Events.

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/minikubeapi/minikube-api/internal/doze"
 	"github.com/minikubeapi/minikube-api/internal/loop"
 	"github.com/minikubeapi/minikube-api/internal/podstate"
 	"github.com/minikubeapi/minikube-api/reconcile/internal/objects"
@@ -103,7 +104,8 @@ func (n *lifecycle) callRoll(ctx context.Context) error {
 
 func (n *lifecycle) listen(ctx context.Context, node *corev1.Node, last pulse) (pulse, error) {
 	lease, exists := n.leases.Get(loop.Key{Namespace: corev1.NamespaceNodeLease, Name: node.Name})
-	if exists && last.missed > 0 {
+	excused := exists && doze.From(ctx).Dozing()
+	if exists && last.missed > 0 && !excused {
 		// A cache is just as silent when its watch has stalled or etcd has no quorum. A plain read is not.
 		var err error
 		lease, err = n.Client().CoordinationV1().Leases(lease.Namespace).Get(ctx, lease.Name, metav1.GetOptions{})
@@ -115,7 +117,7 @@ func (n *lifecycle) listen(ctx context.Context, node *corev1.Node, last pulse) (
 	if exists && lease.Spec.RenewTime != nil {
 		p.renewed = lease.Spec.RenewTime.UnixMicro()
 	}
-	if p.renewed == last.renewed && p.reported == last.reported {
+	if p.renewed == last.renewed && p.reported == last.reported && !excused {
 		p.missed = last.missed + 1
 	}
 	return p, nil

@@ -5,14 +5,13 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
-	resourcehelper "k8s.io/component-helpers/resource"
 	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
 
 	"github.com/minikubeapi/minikube-api/internal/loop"
+	"github.com/minikubeapi/minikube-api/internal/podstate"
 	"github.com/minikubeapi/minikube-api/reconcile/internal/objects"
 )
 
@@ -71,8 +70,7 @@ func newCache() cache {
 }
 
 func (s *scheduler) newPodInfo(pod *corev1.Pod) *podInfo {
-	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
-	requests[corev1.ResourcePods] = *resource.NewQuantity(1, resource.DecimalSI)
+	requests := podstate.Requests(pod)
 	return &podInfo{pod: pod, priority: schedulinghelper.PodPriority(pod), requests: requests, load: loadOf(requests), terms: s.termsOf(pod)}
 }
 

@@ -92,5 +92,5 @@ func (o *output) protobufList(w http.ResponseWriter, list *verbs.List) error {
 	for _, item := range list.Items {
 		message = protowire.AppendBytes(protowire.AppendTag(message, 2, protowire.BytesType), item.Protobuf())
 	}
-	return o.Write(w, http.StatusOK, respond.Envelope(o.kind.GVK.GroupVersion().WithKind(o.kind.ListKind), message))
+	return o.Write(w, http.StatusOK, respond.AppendEnvelope(nil, o.kind.GVK.GroupVersion().WithKind(o.kind.ListKind), message))
 }

@@ -65,7 +65,7 @@ func (o *output) appendItem(buf []byte, item *decoded.Item) ([]byte, error) {
 	case o.As.Kind == respond.AsTable:
 		return o.appendObject(buf, item.Object())
 	case o.Protobuf():
-		return append(buf, respond.Envelope(o.kind.GVK, item.Protobuf())...), nil
+		return respond.AppendEnvelope(buf, o.kind.GVK, item.Protobuf()), nil
 	}
 	return item.AppendJSON(buf), nil
 }

@@ -5,7 +5,9 @@ import (
 	"encoding/binary"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -80,9 +82,14 @@ func (s *stream) contentType() string {
 	return s.MediaType
 }
 
+var frames = sync.Pool{New: func() any { return new([]byte) }}
+
 // send writes events that came together at one go, so a busy watch costs few packets.
 func (s *stream) send(events []verbs.Event) (err error) {
-	var buf, object []byte
+	pooled := frames.Get().(*[]byte)
+	buf := (*pooled)[:0]
+	defer func() { *pooled = buf; frames.Put(pooled) }()
+	var object []byte
 	for _, event := range events {
 		if event.Item != nil {
 			object, err = s.appendItem(object[:0], event.Item)
@@ -119,11 +126,14 @@ func (s *stream) appendBookmark(buf []byte, event verbs.Event) ([]byte, error) {
 // appendFrame marks where an event ends: by a new line in JSON, and in protobuf by its length beforehand.
 func (s *stream) appendFrame(buf []byte, eventType watch.EventType, object []byte) []byte {
 	if s.Protobuf() {
-		message, _ := (&metav1.WatchEvent{Type: string(eventType), Object: runtime.RawExtension{Raw: object}}).Marshal()
+		event := metav1.WatchEvent{Type: string(eventType), Object: runtime.RawExtension{Raw: object}}
+		size := event.Size()
 		if !s.socket {
-			buf = binary.BigEndian.AppendUint32(buf, uint32(len(message)))
+			buf = binary.BigEndian.AppendUint32(buf, uint32(size))
 		}
-		return append(buf, message...)
+		buf = slices.Grow(buf, size)[:len(buf)+size]
+		_, _ = event.MarshalToSizedBuffer(buf) // It fills the end, which has the size that it asked for.
+		return buf
 	}
 	buf = append(append(append(buf, `{"type":"`...), eventType...), `","object":`...)
 	return append(append(buf, object...), "}\n"...)

@@ -105,15 +105,17 @@ func (f Format) Marshal(obj runtime.Object) ([]byte, error) {
 		return nil, fmt.Errorf("%T has no protobuf form", obj)
 	}
 	message, err := typed.Marshal()
-	return Envelope(obj.GetObjectKind().GroupVersionKind(), message), err
+	return AppendEnvelope(nil, obj.GetObjectKind().GroupVersionKind(), message), err
 }
 
-// Envelope wraps a protobuf message, which does not say what it is, in a magic number and its kind.
-func Envelope(gvk schema.GroupVersionKind, message []byte) []byte {
+// AppendEnvelope wraps a protobuf message, which does not say what it is, in a magic number and its kind.
+func AppendEnvelope(buf []byte, gvk schema.GroupVersionKind, message []byte) []byte {
 	unknown := runtime.Unknown{TypeMeta: runtime.TypeMeta{APIVersion: gvk.GroupVersion().String(), Kind: gvk.Kind}, Raw: message}
-	data := make([]byte, len(Magic)+unknown.Size())
-	_, _ = unknown.MarshalToSizedBuffer(data[copy(data, Magic):]) // The buffer has the size that it asked for.
-	return data
+	size := unknown.Size()
+	buf = append(slices.Grow(buf, len(Magic)+size), Magic...)
+	buf = buf[:len(buf)+size]
+	_, _ = unknown.MarshalToSizedBuffer(buf) // It fills the end, which has the size that it asked for.
+	return buf
 }
 
 // Object sends an object.

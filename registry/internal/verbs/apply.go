@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"reflect"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,6 +17,8 @@ import (
 
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/managedfields"
 )
 
 // Kubernetes finds a conflict with an owner, and otherwise fails by accident. To succeed would be a false promise.
@@ -37,7 +41,7 @@ func (v *Verbs) apply(ctx context.Context, w *Write) (Result, error) {
 			return nil, store.ErrTooLarge
 		}
 		began := time.Now()
-		merged, err := manager.Apply(old, wanted.DeepCopy(), w.Manager, w.Force)
+		merged, err := w.merge(manager, old, wanted)
 		if w.Kind.Custom && w.Subresource == "scale" && (err == nil || len(old.GetManagedFields()) == 0) {
 			return nil, errCustomScale
 		}
@@ -47,6 +51,28 @@ func (v *Verbs) apply(ctx context.Context, w *Write) (Result, error) {
 		w.retime(ctx, merged.(kinds.Object), began)
 		return merged.(kinds.Object), w.place(merged.(kinds.Object))
 	})
+}
+
+// merge first supposes that the sender names the fields that it did last time, as a controller does. A third of a
+// merge is the search for what the sender has given up, and for one that owned nothing there is no search.
+func (w *Write) merge(manager *managedfields.FieldManager, old kinds.Object, wanted *unstructured.Unstructured) (runtime.Object, error) {
+	senders := func(owner metav1.ManagedFieldsEntry) bool {
+		return owner.Manager == w.Manager && owner.Operation == metav1.ManagedFieldsOperationApply && owner.Subresource == w.Subresource
+	}
+	owners := old.GetManagedFields()
+	if i := slices.IndexFunc(owners, senders); i >= 0 && w.inOneVersion(old) {
+		forgetful := slices.Clone(owners)
+		forgetful[i].FieldsV1 = nil
+		old.SetManagedFields(forgetful)
+		merged, err := manager.Apply(old, wanted.DeepCopy(), w.Manager, w.Force)
+		old.SetManagedFields(owners)
+		if err == nil && slices.ContainsFunc(merged.(kinds.Object).GetManagedFields(), func(now metav1.ManagedFieldsEntry) bool {
+			return senders(now) && reflect.DeepEqual(now.FieldsV1, owners[i].FieldsV1)
+		}) {
+			return merged, nil
+		}
+	}
+	return manager.Apply(old, wanted.DeepCopy(), w.Manager, w.Force)
 }
 
 func (w *Write) isApply() bool { return w.MediaType == string(types.ApplyYAMLPatchType) }

@@ -48,12 +48,18 @@ func (w *Write) trackOwners(ctx context.Context, obj, old kinds.Object) (kinds.O
 	return obj, nil
 }
 
-// withoutSameSpec halves the cost of tracking a status, which is most of what a cluster writes. The manager goes
-// by what differs, so it need not walk a spec that is the same, unless it has to convert that for some owner.
-func (w *Write) withoutSameSpec(old, obj kinds.Object) (before, after kinds.Object) {
+// inOneVersion reports whether an object is built in, and all its owners wrote in the version of this write.
+// The field manager then converts nothing, and short cuts around it are safe.
+func (w *Write) inOneVersion(obj kinds.Object) bool {
 	version := w.Kind.GVK.GroupVersion().String()
 	foreign := func(owner metav1.ManagedFieldsEntry) bool { return owner.APIVersion != version }
-	if w.Subresource != "status" || w.Kind.Custom || slices.ContainsFunc(slices.Concat(old.GetManagedFields(), obj.GetManagedFields()), foreign) {
+	return !w.Kind.Custom && w.View() == w.Kind && !slices.ContainsFunc(obj.GetManagedFields(), foreign)
+}
+
+// withoutSameSpec halves the cost of tracking a status, which is most of what a cluster writes. The manager goes
+// by what differs, so it need not walk a spec that is the same.
+func (w *Write) withoutSameSpec(old, obj kinds.Object) (before, after kinds.Object) {
+	if w.Subresource != "status" || !w.inOneVersion(old) || !w.inOneVersion(obj) {
 		return old, obj
 	}
 	spec := func(of kinds.Object) reflect.Value { return reflect.ValueOf(of).Elem().FieldByName("Spec") }
