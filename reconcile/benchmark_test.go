@@ -3,10 +3,8 @@ package reconcile_test
 import (
 	"flag"
 	"fmt"
-	"os"
 	"reflect"
 	"runtime"
-	"runtime/pprof"
 	"slices"
 	"sync"
 	"testing"
@@ -97,12 +95,6 @@ func fill(b *testing.B, config sim.Config, deployments, pods int) {
 		deployIn(c, "web-", deployments, pods/deployments, "")
 		b.StopTimer()
 		grown += liveHeap()
-		if p := os.Getenv("HEAP"); p != "" {
-			f, _ := os.Create(p)
-			_ = pprof.WriteHeapProfile(f)
-			m, _ := c.Client.RESTClient().Get().AbsPath("/metrics").DoRaw(b.Context())
-			_ = os.WriteFile(p+".m", m, 0o644)
-		}
 		after, err := c.Client.CoreV1().Nodes().List(b.Context(), metav1.ListOptions{})
 		if c.Must(err); !reflect.DeepEqual(nodes.Items, after.Items) {
 			b.Error("a Node has been rewritten, as it is when it is taken for dead")

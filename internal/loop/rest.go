@@ -5,8 +5,8 @@ import "time"
 // An owner of n objects is woken by the changes to each, and counts all n each time. Left to run as often as it
 // could, it would take a whole processor from the work that it is waiting for.
 const (
-	restPerObject = 20 * time.Microsecond // many times what it takes to count one
-	shortestRest  = 5 * time.Millisecond
+	restPerObject = 50 * time.Microsecond // many times what it takes to count one
+	shortestRest  = 10 * time.Millisecond
 )
 
 // Rest puts off a key's next reconcile, in proportion to the objects that this one has gone through.

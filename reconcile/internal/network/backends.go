@@ -51,7 +51,7 @@ func (b *backends) of(service *corev1.Service) []*corev1.Pod {
 	pods := slices.DeleteFunc(b.selected(service.Namespace, selectorOf(service)), func(pod *corev1.Pod) bool {
 		return pod.Status.PodIP == "" || podstate.Finished(pod)
 	})
-	b.controller.Rest(loop.KeyOf(service), 5*len(pods)) // Each becomes an endpoint, to be compared and sent.
+	b.controller.Rest(loop.KeyOf(service), 2*len(pods)) // Each becomes an endpoint, to be compared and sent.
 	slices.SortFunc(pods, func(a, b *corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
 	return pods
 }

@@ -93,7 +93,7 @@ func (r *resourceQuotas) measure(ctx context.Context, q *corev1.ResourceQuota, r
 		return none, nil // If its CRD comes, the first charge will wake us.
 	}
 	cached := m.cache.In(q.Namespace)
-	r.Rest(loop.KeyOf(q), 10*len(cached)) // To list and weigh an object is more work than to count it.
+	r.Rest(loop.KeyOf(q), 5*len(cached)) // To list and weigh an object is more work than to count it.
 	if m.cache.HasSynced() && equality.Semantic.DeepEqual(recorded, quota.Used(q, resource, cached)) {
 		return recorded, nil
 	}

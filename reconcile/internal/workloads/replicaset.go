@@ -55,6 +55,7 @@ func replicate[Owner loop.Object](ctx context.Context, f *family[Owner, *corev1.
 	if err != nil {
 		return before, err
 	}
+	counted := len(pods)
 	pods = objects.Where(pods, podstate.Active)
 
 	// Each step costs a count of all the Pods, so a large set takes large steps.
@@ -71,7 +72,7 @@ func replicate[Owner loop.Object](ctx context.Context, f *family[Owner, *corev1.
 	if failure != "" {
 		pods = objects.Where(f.of(owner), podstate.Active)
 	} else {
-		f.Rest(loop.KeyOf(owner), len(pods))
+		f.Rest(loop.KeyOf(owner), counted)
 	}
 
 	fullyLabeled := labels.ValidatedSetSelector(spec.Template.Labels)

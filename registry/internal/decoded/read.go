@@ -59,7 +59,7 @@ func ReadAll(ctx context.Context, kind *kinds.Kind, entries []*store.Entry) ([]*
 	var sources []*store.Entry
 	for _, entry := range entries {
 		memo := entry.Memo()
-		if item, _ := memo.(*Item); item != nil && item.Kind == kind {
+		if item, _ := memo.(*Item); item != nil && item.Kind == kind && item.Revision == entry.Revision {
 			items = append(items, item)
 			continue
 		}

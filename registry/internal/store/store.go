@@ -29,9 +29,11 @@ func (e *Entry) Memo() any { return ptr.Deref(e.memo.Load(), nil) }
 // SetMemo shares what was made of the value with other readers.
 func (e *Entry) SetMemo(memo any) { e.memo.Store(&memo) }
 
-// At returns the same value under a later revision, which is how a watch reports that it went away.
+// At returns the same value and memo under a later revision, which is how a watch reports that it went away.
 func (e *Entry) At(revision int64) *Entry {
-	return &Entry{Key: e.Key, Value: e.Value, Revision: revision, Own: e.Own}
+	later := &Entry{Key: e.Key, Value: e.Value, Revision: revision, Own: e.Own}
+	later.memo.Store(e.memo.Load())
+	return later
 }
 
 // Store is one API server's view of etcd.
