@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestRatiosSayHowManyTimesBetter(t *testing.T) {
@@ -35,5 +36,12 @@ func TestEveryWatcherGetsEveryEvent(t *testing.T) {
 		if err := stop(); err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+func TestChurnReports(t *testing.T) {
+	var table strings.Builder
+	if err := measureChurn(t.Context(), &table, time.Second); err != nil || strings.Count(table.String(), " MB |") != 2*churnReports {
+		t.Error(table.String(), err)
 	}
 }

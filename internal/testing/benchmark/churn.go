@@ -63,18 +63,18 @@ func measureChurn(ctx context.Context, out io.Writer, duration time.Duration) (e
 // churn is one round: a CRD in a group of its own, and a namespace with an object of that kind and a Deployment.
 func churn(ctx context.Context, c *client, round int) error {
 	const (
-		crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {group: NAME.example.com, scope: Namespaced,
-			names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true,
+		crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.NAME.example.com},
+			spec: {group: NAME.example.com, scope: Namespaced, names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true,
 			schema: {openAPIV3Schema: {type: object, properties: {size: {type: integer, x-kubernetes-validations: [{rule: self > 0}]}}}}}]}}`
-		deployment = `{apiVersion: apps/v1, kind: Deployment, spec: {selector: {matchLabels: {app: NAME}},
+		deployment = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: NAME}},
 			template: {metadata: {labels: {app: NAME}}, spec: {containers: [{name: web, image: nginx}]}}}}`
 		crdPath, namespacePath = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.NAME.example.com", "/api/v1/namespaces/NAME"
 	)
 	named := strings.NewReplacer("NAME", fmt.Sprint("n", round)).Replace
 	for _, step := range [][2]string{
 		{crdPath, crd},
-		{namespacePath, "{apiVersion: v1, kind: Namespace}"},
-		{"/apis/NAME.example.com/v1/namespaces/NAME/widgets/w", "{apiVersion: NAME.example.com/v1, kind: Widget, size: 1}"},
+		{namespacePath, "{apiVersion: v1, kind: Namespace, metadata: {name: NAME}}"},
+		{"/apis/NAME.example.com/v1/namespaces/NAME/widgets/w", "{apiVersion: NAME.example.com/v1, kind: Widget, metadata: {name: w}, size: 1}"},
 		{"/apis/apps/v1/namespaces/NAME/deployments/web", deployment},
 	} {
 		if err := c.do(ctx, http.MethodPatch, named(step[0])+"?fieldManager=churn", string(types.ApplyYAMLPatchType), []byte(named(step[1]))); err != nil {

@@ -13,8 +13,8 @@ import (
 // Custom objects come and go throughout, each the owner of a Secret, which the garbage collector must remove.
 const (
 	customVersion = "chaos.minikube-api.example/v1"
-	definition    = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {
-		group: chaos.minikube-api.example, scope: Namespaced, names: {kind: Owner, plural: owners},
+	definition    = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: owners.chaos.minikube-api.example},
+		spec: {group: chaos.minikube-api.example, scope: Namespaced, names: {kind: Owner, plural: owners},
 		versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`
 )
 
@@ -24,7 +24,9 @@ func (r *run) define(ctx context.Context) error {
 		Param("fieldManager", ours).Body([]byte(definition)).Do(ctx).Error()
 }
 
-func (r *run) owners() string { return "/apis/" + customVersion + "/namespaces/" + r.namespace + "/owners" }
+func (r *run) owners() string {
+	return "/apis/" + customVersion + "/namespaces/" + r.namespace + "/owners"
+}
 
 func (r *run) keepOwning(ctx context.Context) {
 	for live := true; live; live = sleep(ctx, scaleInterval) {
