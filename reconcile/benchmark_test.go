@@ -19,8 +19,8 @@ import (
 	"github.com/minikubeapi/minikube-api/sim"
 )
 
-// deployIn creates Deployments in the namespace "large", and returns when all their Pods are available.
-func deployIn(c *clustertest.Cluster, prefix string, count, replicas int, podSpec string) {
+// deployIn creates the Deployments web-0, web-1… in the namespace "large", and returns when all their Pods are available.
+func deployIn(c *clustertest.Cluster, count, replicas int, podSpec string) {
 	client := c.Client.AppsV1().Deployments("large")
 	changes, err := client.Watch(c.T.Context(), metav1.ListOptions{})
 	c.Must(err)
@@ -29,7 +29,7 @@ func deployIn(c *clustertest.Cluster, prefix string, count, replicas int, podSpe
 	defer creating.Wait()
 	creating.Go(func() {
 		for n := range count {
-			createIn(c, fmt.Sprint(prefix, n), replicas, podSpec)
+			createIn(c, fmt.Sprint("web-", n), replicas, podSpec)
 		}
 	})
 	for available := sets.New[string](); len(available) < count; {
@@ -52,7 +52,7 @@ func BenchmarkDeploymentAvailable(b *testing.B) {
 		c := clustertest.New(b, sim.Config{Members: 3})
 		c.Create(largeNamespace)
 		start := time.Now()
-		deployIn(c, "web-", 1, 3, "")
+		deployIn(c, 1, 3, "")
 		times = append(times, time.Since(start))
 		c.Must(c.Close())
 	}
@@ -92,7 +92,7 @@ func fill(b *testing.B, config sim.Config, deployments, pods int) {
 		c.Must(err)
 		grown -= liveHeap()
 		b.StartTimer()
-		deployIn(c, "web-", deployments, pods/deployments, "")
+		deployIn(c, deployments, pods/deployments, "")
 		b.StopTimer()
 		grown += liveHeap()
 		after, err := c.Client.CoreV1().Nodes().List(b.Context(), metav1.ListOptions{})

@@ -27,23 +27,23 @@ var trials = []struct {
 	{"quota", func(c *clustertest.Cluster, pods int) func() {
 		c.Create(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: all, namespace: large}, spec: {hard: {pods: 100k}}}`)
 		c.AwaitSettled()
-		return func() { deployIn(c, "web-", 1, pods, "") }
+		return func() { deployIn(c, 1, pods, "") }
 	}},
 	{"parked", func(c *clustertest.Cluster, pods int) func() {
-		deployIn(c, "web-", 1, pods, "")
+		deployIn(c, 1, pods, "")
 		createIn(c, "parked", pods, "nodeSelector: {disk: none}")
 		c.AwaitSettled()
 		return func() { deleteDeployment(c, "web-0", metav1.DeletePropagationForeground) }
 	}},
 	{"spread", func(c *clustertest.Cluster, pods int) func() {
 		return func() {
-			deployIn(c, "web-", 1, pods, `topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname,
+			deployIn(c, 1, pods, `topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname,
 				whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web-0}}}]`)
 		}
 	}},
 	{"affinity", func(c *clustertest.Cluster, pods int) func() {
 		return func() {
-			deployIn(c, "web-", pods/10, 10, `affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
+			deployIn(c, pods/10, 10, `affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
 				{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {}}, matchLabelKeys: [app]}]}}`)
 		}
 	}},
@@ -53,14 +53,14 @@ var trials = []struct {
 		for n := range pods / 10 {
 			c.Create(fmt.Sprintf(budget, fmt.Sprint("web-", n), fmt.Sprintf("matchLabels: {app: web-%d}", n)))
 		}
-		return func() { deployIn(c, "web-", pods/10, 10, "") }
+		return func() { deployIn(c, pods/10, 10, "") }
 	}},
 	{"dependents", func(c *clustertest.Cluster, pods int) func() {
-		deployIn(c, "web-", 1, pods, "")
+		deployIn(c, 1, pods, "")
 		return func() { deleteDeployment(c, "web-0", metav1.DeletePropagationForeground) }
 	}},
 	{"namespace", func(c *clustertest.Cluster, pods int) func() {
-		deployIn(c, "web-", pods/10, 10, "")
+		deployIn(c, pods/10, 10, "")
 		return func() {
 			namespaces := c.Client.CoreV1().Namespaces()
 			c.Must(namespaces.Delete(c.T.Context(), "large", metav1.DeleteOptions{}))

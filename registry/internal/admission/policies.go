@@ -24,7 +24,9 @@ import (
 
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+	"github.com/minikubeapi/minikube-api/registry/internal/metrics"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // policies do the work of a validating webhook inside the server, where nothing can be down or slow.
@@ -41,12 +43,20 @@ func newPolicies(c Config) *policies {
 	bindings := decoded.NewSet[*registrationv1.ValidatingAdmissionPolicyBinding](c.Store)
 	p := &policies{
 		matcher: newMatcher(c), store: c.Store, authorizer: c.Authorizer,
-		bound: decoded.Derive(func() []*boundPolicy { return bind(specs.List(""), bindings.List("")) }, specs, bindings),
 		failures: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "apiserver_validating_admission_policy_check_total", Help: "Checks of a policy that failed, by what followed.",
 		}, []string{"policy", "policy_binding", "enforcement_action"}),
 	}
 	c.Metrics.Registry.MustRegister(p.failures)
+	keepOnly := metrics.KeepOnly("policy_binding", p.failures)
+	p.bound = decoded.Derive(func() []*boundPolicy {
+		all, names := bindings.List(""), sets.New[string]()
+		for _, b := range all {
+			names.Insert(b.Name)
+		}
+		keepOnly(names)
+		return bind(specs.List(""), all)
+	}, specs, bindings)
 	return p
 }
 

@@ -12,7 +12,9 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
+	"github.com/minikubeapi/minikube-api/registry/internal/metrics"
 	"github.com/minikubeapi/minikube-api/registry/internal/webhook"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // webhooks are the plugins that users write: servers to which a write is shown before it is stored.
@@ -39,24 +41,39 @@ func newWebhooks(c Config) *webhooks {
 	c.Metrics.Registry.MustRegister(w.latency, w.failedOpen)
 
 	mutating := decoded.NewSet[*registrationv1.MutatingWebhookConfiguration](c.Store)
+	keepMutating := w.keeper()
 	w.mutating = decoded.Derive(func() (hooks []*admissionWebhook) {
 		for _, configuration := range mutating.List("") {
 			for _, spec := range configuration.Webhooks {
 				hooks = append(hooks, newWebhook(spec, true))
 			}
 		}
-		return hooks
+		return keepMutating(hooks)
 	}, mutating)
 	validating := decoded.NewSet[*registrationv1.ValidatingWebhookConfiguration](c.Store)
+	keepValidating := w.keeper()
 	w.validating = decoded.Derive(func() (hooks []*admissionWebhook) {
 		for _, configuration := range validating.List("") {
 			for _, spec := range configuration.Webhooks {
 				hooks = append(hooks, newWebhook(asMutating(spec), false))
 			}
 		}
-		return hooks
+		return keepValidating(hooks)
 	}, validating)
 	return w
+}
+
+// keeper returns a function that passes on each new list of webhooks, and drops the series of those that have left it.
+func (w *webhooks) keeper() func([]*admissionWebhook) []*admissionWebhook {
+	keepOnly := metrics.KeepOnly("name", w.latency, w.failedOpen)
+	return func(hooks []*admissionWebhook) []*admissionWebhook {
+		names := sets.New[string]()
+		for _, hook := range hooks {
+			names.Insert(hook.Name)
+		}
+		keepOnly(names)
+		return hooks
+	}
 }
 
 // asMutating lets one type serve for both. A validating webhook lacks only the reinvocationPolicy.

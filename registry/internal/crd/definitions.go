@@ -18,8 +18,10 @@ import (
 
 	"github.com/minikubeapi/minikube-api/registry/internal/decoded"
 	"github.com/minikubeapi/minikube-api/registry/internal/kinds"
+	"github.com/minikubeapi/minikube-api/registry/internal/metrics"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 	"github.com/minikubeapi/minikube-api/registry/internal/webhook"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // retryTime is the pause after a failure, such as a lost quorum or a webhook that is down.
@@ -35,12 +37,13 @@ type Config struct {
 
 // Definitions are one server's CRDs.
 type Definitions struct {
-	store    *store.Store
-	logger   *slog.Logger
-	crds     decoded.Set[*crd]
-	webhooks *webhooks
-	current  func() *snapshot
-	settling sync.Mutex // so that two CRDs cannot both be granted one name
+	store      *store.Store
+	logger     *slog.Logger
+	crds       decoded.Set[*crd]
+	webhooks   *webhooks
+	current    func() *snapshot
+	keepSeries func(crds sets.Set[string])
+	settling   sync.Mutex // so that two CRDs cannot both be granted one name
 }
 
 // snapshot is what the CRDs amount to at one revision.
@@ -55,6 +58,7 @@ func New(c Config) *Definitions {
 		store: c.Store, logger: cmp.Or(c.Logger, slog.New(slog.DiscardHandler)), crds: decoded.SetOf[*crd](c.Store, crdKind()),
 		webhooks: newWebhooks(c.Webhooks, c.Metrics),
 	}
+	d.keepSeries = metrics.KeepOnly("crd_name", d.webhooks.latency)
 	last := &snapshot{}
 	d.current = decoded.Derive(func() *snapshot {
 		last = d.rebuild(last)
@@ -92,11 +96,7 @@ func (d *Definitions) rebuild(last *snapshot) *snapshot {
 		next.resources[c.Name] = r
 		served = append(served, r.served(c.DeletionTimestamp != nil)...)
 	}
-	for name := range last.resources {
-		if next.resources[name] == nil {
-			d.webhooks.latency.DeletePartialMatch(prometheus.Labels{"crd_name": name})
-		}
-	}
+	d.keepSeries(sets.KeySet(next.resources))
 	slices.SortStableFunc(served, func(a, b *kinds.Kind) int {
 		return cmp.Or(cmp.Compare(a.GVK.Group, b.GVK.Group), kubeversion.CompareKubeAwareVersionStrings(b.GVK.Version, a.GVK.Version))
 	})

@@ -1,6 +1,7 @@
 package metrics_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -60,4 +61,17 @@ func TestTheSeriesOfACustomResourceGoWithIt(t *testing.T) {
 	s.Await("GET /metrics", 200, `group="example.com"`)
 	s.Expect("DELETE "+crds+"/widgets.example.com", "", 200)
 	s.Await("GET /metrics", 200, "!widgets")
+}
+
+func TestTheSeriesOfAWebhookGoWithIt(t *testing.T) {
+	t.Parallel()
+	s, hook := apitest.New(t, registry.Config{}), apitest.NewWebhook(t, http.NotFoundHandler())
+	const configurations = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
+	s.Create(configurations, `{metadata: {name: a}, webhooks: [{name: check.example.com, sideEffects: None, admissionReviewVersions: [v1], failurePolicy: Ignore,
+		rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}], clientConfig: `+hook.ClientConfig()+`}]}`)
+	s.Create(configMaps, `{metadata: {name: a}}`)
+	s.Expect("GET /metrics", "", 200, "check.example.com")
+	s.Expect("DELETE "+configurations+"/a", "", 200)
+	s.Create(configMaps, `{metadata: {name: b}}`)
+	s.Expect("GET /metrics", "", 200, "!check.example.com")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"k8s.io/utils/third_party/forked/golang/btree"
 
@@ -17,7 +18,9 @@ const (
 	historyBytes  = 16 << 20
 	historyAlways = 100 // events, whatever their size
 	// Only the latest events keep their memos, which are as large as their values and have mostly been read by then.
+	// The memo of a custom object holds on to its whole kind, too.
 	memoEvents = 500
+	memoTime   = 5 * time.Second
 )
 
 // Event is one change to one key.
@@ -149,6 +152,19 @@ func (e Event) dropMemos() {
 	e.Entry.memo.Store(nil)
 	if e.Previous != nil {
 		e.Previous.memo.Store(nil)
+	}
+}
+
+// dropMemos is for the shards that are too quiet to push theirs out. It goes from one revision up to another.
+func (c *cache) dropMemos(after, upTo int64) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	for _, sh := range c.shards {
+		for i := len(sh.history) - 1; i >= 0 && sh.history[i].Entry.Revision > after; i-- {
+			if sh.history[i].Entry.Revision <= upTo {
+				sh.history[i].dropMemos()
+			}
+		}
 	}
 }
 

@@ -42,4 +42,7 @@ func TestOnlyRecentEntriesKeepTheirMemos(t *testing.T) {
 	if first, second := s.Cached(things+"0").Memo(), s.Cached(things+"1").Memo(); first != nil || second != 1 {
 		t.Errorf("the oldest memos are %v and %v", first, second)
 	}
+	if s.cache.dropMemos(0, 2); s.Cached(things+"1").Memo() != nil || s.Cached(things+"2").Memo() != 2 {
+		t.Error("with time, not just the older memos go")
+	}
 }

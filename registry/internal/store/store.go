@@ -77,6 +77,7 @@ func (s *Store) Run(ctx context.Context, compactEvery time.Duration) {
 	running.Go(func() { s.follow(ctx) })
 	running.Go(func() { s.answerRounds(ctx) })
 	running.Go(func() { s.compact(ctx, compactEvery) })
+	running.Go(func() { s.dropMemos(ctx) })
 	running.Wait()
 }
 
@@ -110,6 +111,12 @@ func (s *Store) compact(ctx context.Context, every time.Duration) {
 		_, _ = s.etcd.Compact(ctx, revision)
 		cancel()
 		s.cache.compact(revision)
+	}
+}
+
+func (s *Store) dropMemos(ctx context.Context) {
+	for dropped, old := int64(0), s.Revision(); pause(ctx, memoTime); dropped, old = old, s.Revision() {
+		s.cache.dropMemos(dropped, old)
 	}
 }
 

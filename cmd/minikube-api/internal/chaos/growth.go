@@ -15,13 +15,13 @@ import (
 	"github.com/minikubeapi/minikube-api/internal/parts"
 )
 
-// Raft's log, etcd's files and the watch cache all fill up to a limit, and the history keeps every operation.
-// No allowance depends on the number of faults.
+// Raft's log, etcd's files, the watch cache and the timeline all fill up to a limit, and the history keeps every
+// operation. No allowance depends on the number of faults.
 const (
 	spareDescriptors   = 16
-	spareHeap          = 32 << 20
+	spareHeap          = 96 << 20
 	heapPerOperation   = 1 << 10
-	spareDiskPerMember = 64 << 20
+	spareDiskPerMember = 96 << 20
 	// lingering outlasts the timeouts of the connections that a fault leaves behind.
 	lingering = 30 * time.Second
 )
