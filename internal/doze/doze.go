@@ -23,7 +23,7 @@ const Slowdown = 5
 
 // State says whether a cluster dozes. The zero value never does until it is allowed to.
 type State struct {
-	turns   atomic.Int64 // how often it has dozed off or woken, so odd while it dozes
+	dozing  atomic.Bool
 	changed broadcast.Signal
 
 	mu        sync.Mutex
@@ -88,14 +88,13 @@ func (s *State) count(requests int) {
 }
 
 func (s *State) set(dozing bool) {
-	if dozing != s.Dozing() {
-		s.turns.Add(1)
+	if s.dozing.Swap(dozing) != dozing {
 		s.changed.Notify()
 	}
 }
 
 // Dozing reports whether the cluster dozes now.
-func (s *State) Dozing() bool { return s.turns.Load()%2 == 1 }
+func (s *State) Dozing() bool { return s.dozing.Load() }
 
 // Changed returns a channel that is closed when the cluster next dozes off or wakes.
 func (s *State) Changed() <-chan struct{} { return s.changed.Next() }
@@ -105,8 +104,7 @@ func (s *State) Skips(last time.Time, interval time.Duration) bool {
 	return s.Dozing() && time.Since(last) < Slowdown*interval
 }
 
-// AwaitWaking returns when the cluster is awake or ctx has ended, with how often it has dozed.
-func (s *State) AwaitWaking(ctx context.Context) (naps int64) {
+// AwaitWaking returns when the cluster is awake or ctx has ended.
+func (s *State) AwaitWaking(ctx context.Context) {
 	_ = s.changed.Wait(ctx, func() bool { return !s.Dozing() })
-	return s.turns.Load() / 2
 }

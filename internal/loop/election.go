@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log/slog"
@@ -100,16 +101,25 @@ func (e Election) term(ctx context.Context, lock *leaseLock, lead func(context.C
 // leaseLock is client-go's lock, but for a cluster that dozes.
 type leaseLock struct {
 	*resourcelock.LeaseLock
-	interval    time.Duration
-	written     time.Time
-	transitions atomic.Int64 // how often the Lease has changed hands, which is to it what the term is to Raft
+	interval         time.Duration
+	written, changed time.Time // when this replica last wrote the Lease, and last found it different
+	seen             []byte
+	naps             int
+	transitions      atomic.Int64 // how often the Lease has changed hands, which is to it what the term is to Raft
 }
 
 // Get keeps a standby from looking while the holder renews seldom. After that the Lease counts as just renewed.
+// A holder that was renewing when the cluster dozed off is one of its parts, and cannot die in its sleep.
 func (l *leaseLock) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
-	naps := doze.From(ctx).AwaitWaking(ctx)
+	if state := doze.From(ctx); state.Dozing() && time.Since(l.changed) < 6*l.interval {
+		state.AwaitWaking(ctx)
+		l.naps++
+	}
 	record, raw, err := l.LeaseLock.Get(ctx)
-	return record, fmt.Append(raw, naps), err // The elector times from when these bytes last changed.
+	if err == nil && !bytes.Equal(raw, l.seen) {
+		l.seen, l.changed = raw, time.Now()
+	}
+	return record, fmt.Appendf(nil, "%s %d", raw, l.naps), err // The elector times from when these bytes last changed.
 }
 
 func (l *leaseLock) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {

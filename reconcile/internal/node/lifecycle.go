@@ -42,6 +42,7 @@ type lifecycle struct {
 type pulse struct {
 	renewed, reported int64
 	missed            int
+	excused           int // the roll calls that it may have slept through
 }
 
 // Lifecycle notices nodes that have gone silent, and turns what is wrong with a node into taints.
@@ -104,7 +105,7 @@ func (n *lifecycle) callRoll(ctx context.Context) error {
 
 func (n *lifecycle) listen(ctx context.Context, node *corev1.Node, last pulse) (pulse, error) {
 	lease, exists := n.leases.Get(loop.Key{Namespace: corev1.NamespaceNodeLease, Name: node.Name})
-	excused := exists && doze.From(ctx).Dozing()
+	excused := exists && doze.From(ctx).Dozing() && last.excused <= doze.Slowdown
 	if exists && last.missed > 0 && !excused {
 		// A cache is just as silent when its watch has stalled or etcd has no quorum. A plain read is not.
 		var err error
@@ -117,8 +118,12 @@ func (n *lifecycle) listen(ctx context.Context, node *corev1.Node, last pulse) (
 	if exists && lease.Spec.RenewTime != nil {
 		p.renewed = lease.Spec.RenewTime.UnixMicro()
 	}
-	if p.renewed == last.renewed && p.reported == last.reported && !excused {
-		p.missed = last.missed + 1
+	if p.renewed == last.renewed && p.reported == last.reported {
+		if p.missed, p.excused = last.missed, last.excused; excused {
+			p.excused++
+		} else {
+			p.missed++
+		}
 	}
 	return p, nil
 }
