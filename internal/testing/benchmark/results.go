@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"github.com/dustin/go-humanize"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"text/tabwriter"
@@ -60,7 +62,7 @@ func (r *row) cell(server string) string {
 		return ""
 	}
 	value := median(r.samples[server])
-	cell := fmt.Sprintf("%.0f%s", value, r.unit)
+	cell := twoDigits(value) + r.unit
 	if server == envtestServer.name {
 		return cell
 	}
@@ -68,5 +70,14 @@ func (r *row) cell(server string) string {
 	if r.unit == perSecond {
 		ratio = 1 / ratio
 	}
-	return fmt.Sprintf("%s (%.1f×)", cell, ratio)
+	return fmt.Sprintf("%s (%s×)", cell, twoDigits(ratio))
+}
+
+// twoDigits is all that a noisy machine can vouch for.
+func twoDigits(value float64) string {
+	if value < 9.95 {
+		return fmt.Sprintf("%.1f", value)
+	}
+	unit := math.Pow(10, math.Floor(math.Log10(value))-1)
+	return humanize.Comma(int64(math.Round(value/unit) * unit))
 }
