@@ -4,11 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"go.etcd.io/raft/v3/raftpb"
 	"io"
 	"net/http"
 	"strconv"
 	"time"
+
+	"go.etcd.io/raft/v3/raftpb"
 )
 
 // ChildProgram is os.Args[0] in a member's process. A Config.Program must answer to

@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/minikubeapi/minikube-api/internal/podstate"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/minikubeapi/minikube-api/internal/podstate"
 )
 
 // resize gives containers the resources that the Pod now asks for. Until the machine has room, all keep their old ones.

@@ -41,7 +41,8 @@ func TestEveryWatcherGetsEveryEvent(t *testing.T) {
 
 func TestChurnReports(t *testing.T) {
 	var table strings.Builder
-	if err := measureChurn(t.Context(), &table, time.Second); err != nil || strings.Count(table.String(), " MB |") != 2*churnReports {
+	err := defaultServer.with(t.Context(), func(c *client) error { return measureChurn(t.Context(), c, &table, time.Second) })
+	if err != nil || strings.Count(table.String(), " MB |") != 2*churnReports {
 		t.Error(table.String(), err)
 	}
 }

@@ -12,10 +12,7 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
-	apiruntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/minikubeapi/minikube-api/sim"
 )
 
 const (
@@ -24,16 +21,7 @@ const (
 )
 
 // measureChurn makes and deletes things that never come back under the same name, and prints what is left of them.
-func measureChurn(ctx context.Context, out io.Writer, duration time.Duration) (err error) {
-	config, stop, err := startOurs(sim.Config{})(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, stop()) }()
-	c, err := newClient(config, apiruntime.ContentTypeJSON)
-	if err != nil {
-		return err
-	}
+func measureChurn(ctx context.Context, c *client, out io.Writer, duration time.Duration) error {
 	fmt.Fprintln(out, "| Time | Rounds | Live heap | Resident memory | Goroutines | Lines of /metrics |\n|---|---|---|---|---|---|")
 	began, pace, round := time.Now(), rate.NewLimiter(churnRate, 1), 0
 	for report := range time.Duration(churnReports) {

@@ -58,9 +58,9 @@ func run(ctx context.Context) error {
 	case *once:
 		return printFirstStart(ctx)
 	case *scale:
-		return measureScale(ctx, os.Stdout, 2000)
+		return ourServer.with(ctx, func(c *client) error { return measureScale(ctx, c, os.Stdout, 2000) })
 	case *churning > 0:
-		return measureChurn(ctx, os.Stdout, *churning)
+		return defaultServer.with(ctx, func(c *client) error { return measureChurn(ctx, c, os.Stdout, *churning) })
 	case os.Getenv("KUBEBUILDER_ASSETS") == "":
 		return errors.New("set KUBEBUILDER_ASSETS to a folder with the real etcd and kube-apiserver")
 	case *atRest:

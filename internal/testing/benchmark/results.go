@@ -2,13 +2,14 @@ package main
 
 import (
 	"fmt"
-	"github.com/dustin/go-humanize"
 	"io"
 	"math"
 	"regexp"
 	"slices"
 	"text/tabwriter"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 const (

@@ -7,23 +7,12 @@ import (
 	"io"
 	"net/http"
 	"os"
-
-	"k8s.io/apimachinery/pkg/runtime"
 )
 
 const perNamespace = 50
 
 // measureScale fills a tenth of the namespaces and then all of them, and times the same reads at both sizes.
-func measureScale(ctx context.Context, out io.Writer, namespaces int) (err error) {
-	config, stop, err := ourServer.start(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, stop()) }()
-	c, err := newClient(config, runtime.ContentTypeJSON)
-	if err != nil {
-		return err
-	}
+func measureScale(ctx context.Context, c *client, out io.Writer, namespaces int) error {
 	fmt.Fprintln(out, "| Objects | Get | List of a namespace | Their bytes | Resident memory |\n|---|---|---|---|---|")
 	filled := 0
 	for _, size := range []int{namespaces / 10, namespaces} {

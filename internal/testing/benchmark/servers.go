@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -42,4 +44,17 @@ func startOurs(config sim.Config) func(context.Context) (*rest.Config, func() er
 		}
 		return cluster.RESTConfig(), cluster.Close, nil
 	}
+}
+
+// with starts the server, and stops it when a client that speaks JSON has been used.
+func (s server) with(ctx context.Context, use func(*client) error) error {
+	config, stop, err := s.start(ctx)
+	if err != nil {
+		return err
+	}
+	c, err := newClient(config, runtime.ContentTypeJSON)
+	if err == nil {
+		err = use(c)
+	}
+	return errors.Join(err, stop())
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
@@ -45,12 +44,12 @@ func (s *scheduler) newTerm(of *corev1.Pod, written corev1.PodAffinityTerm, weig
 	if len(named) == 0 && written.NamespaceSelector == nil {
 		named = []string{of.Namespace}
 	}
-	labelled, err := metav1.LabelSelectorAsSelector(written.NamespaceSelector)
+	labelled := objects.Selector(written.NamespaceSelector)
 	inNamespaces := selector{
 		id: fmt.Sprint(named, written.NamespaceSelector, written.TopologyKey, weight, required),
 		matches: func(pod *corev1.Pod) bool {
 			namespace, ok := s.namespaces.Get(loop.Key{Name: pod.Namespace})
-			return slices.Contains(named, pod.Namespace) || ok && err == nil && labelled.Matches(labels.Set(namespace.Labels))
+			return slices.Contains(named, pod.Namespace) || ok && labelled.Matches(labels.Set(namespace.Labels))
 		},
 	}
 	return term{selectLabels(written.LabelSelector).and(inNamespaces), written.TopologyKey, weight, required}

@@ -69,7 +69,7 @@ func (f *family[Owner, Child]) claim(ctx context.Context, owner Owner) ([]Child,
 	wanted := func(child Child) bool {
 		return selector.Matches(labels.Set(child.GetLabels())) && f.member(owner, child)
 	}
-	arriving := objects.Where(f.orphans(owner.GetNamespace(), selector), func(child Child) bool { return wanted(child) && !f.spent(child) })
+	arriving := objects.Where(f.orphans(owner.GetNamespace(), selector), func(child Child) bool { return f.member(owner, child) && !f.spent(child) })
 	children := f.of(owner)
 	leaving := objects.Where(children, func(child Child) bool { return !wanted(child) && !f.spent(child) })
 	if len(arriving)+len(leaving) == 0 {

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	kubeversion "k8s.io/apimachinery/pkg/version"
 	registrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 
@@ -21,7 +22,6 @@ import (
 	"github.com/minikubeapi/minikube-api/registry/internal/metrics"
 	"github.com/minikubeapi/minikube-api/registry/internal/store"
 	"github.com/minikubeapi/minikube-api/registry/internal/webhook"
-	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // retryTime is the pause after a failure, such as a lost quorum or a webhook that is down.
