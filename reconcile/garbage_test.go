@@ -105,6 +105,25 @@ func TestForegroundWaitsForTheDeepestDependent(t *testing.T) {
 	c.Await("configmaps", names, "")
 }
 
+func TestOwnersThatGoTogetherEachFindTheirDependents(t *testing.T) {
+	for policy, left := range map[metav1.DeletionPropagation]string{orphan: "a b c shared", foreground: ""} {
+		t.Run(string(policy), func(t *testing.T) {
+			c := withCollector(t)
+			defineWidgets(c)
+			var all []string
+			for _, name := range []string{"a", "b", "c"} {
+				all = append(all, widget(c, name))
+				note(c, name, widgets+"/"+name)
+			}
+			note(c, "shared", all...)
+			c.Must(c.Client.RESTClient().Delete().AbsPath("/apis/example.com/v1/namespaces/default/widgets").
+				Param("propagationPolicy", string(policy)).Do(t.Context()).Error())
+			c.Await(widgets, names, "")
+			c.Expect("configmaps", names+"{.items[*].metadata.ownerReferences}", left)
+		})
+	}
+}
+
 func TestRingOfOwnersIsDeleted(t *testing.T) {
 	c := withCollector(t)
 	a := note(c, "a")

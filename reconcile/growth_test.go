@@ -59,6 +59,18 @@ var trials = []struct {
 		deployIn(c, 1, pods, "")
 		return func() { deleteDeployment(c, "web-0", metav1.DeletePropagationForeground) }
 	}},
+	{"owners", func(c *clustertest.Cluster, pods int) func() {
+		deployIn(c, pods/10, 10, "")
+		return func() {
+			deployments := c.Client.AppsV1().Deployments("large")
+			c.Must(deployments.DeleteCollection(c.T.Context(), metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationForeground)}, metav1.ListOptions{}))
+			for n := range pods / 10 {
+				awaitGone(c, func(ctx context.Context) error {
+					return failure(deployments.Get(ctx, fmt.Sprint("web-", n), metav1.GetOptions{}))
+				})
+			}
+		}
+	}},
 	{"namespace", func(c *clustertest.Cluster, pods int) func() {
 		deployIn(c, pods/10, 10, "")
 		return func() {

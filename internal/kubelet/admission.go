@@ -12,7 +12,6 @@ import (
 	"k8s.io/klog/v2"
 	"k8s.io/utils/ptr"
 
-	"github.com/minikubeapi/minikube-api/internal/kubelet/podconfig"
 	"github.com/minikubeapi/minikube-api/internal/loop"
 	"github.com/minikubeapi/minikube-api/internal/podstate"
 )
@@ -65,7 +64,7 @@ func (s *sandbox) misfit() *rejection {
 	if matches, _ := nodeaffinity.GetRequiredNodeAffinity(s.pod).Match(node); !matches {
 		return &rejection{"NodeAffinity", "Predicate NodeAffinity failed: node(s) didn't match Pod's node affinity/selector"}
 	}
-	if ports := hostPorts(s.pod); len(ports) > 0 && slices.ContainsFunc(s.neighbours(), func(other *sandbox) bool { return clash(ports, hostPorts(other.pod)) }) {
+	if ports := podstate.HostPorts(s.pod); len(ports) > 0 && slices.ContainsFunc(s.neighbours(), func(other *sandbox) bool { return podstate.TakesAny(other.pod, ports) }) {
 		return &rejection{"NodePorts", "Predicate NodePorts failed: node(s) didn't have free ports for the requested pod ports"}
 	}
 	// The taints for a node's own condition are stale by the time that the node can read them.
@@ -128,24 +127,4 @@ func (s *sandbox) shortage(requests corev1.ResourceList) *shortage {
 		}
 	}
 	return nil
-}
-
-func hostPorts(pod *corev1.Pod) (ports []corev1.ContainerPort) {
-	for _, c := range podconfig.Containers(pod) {
-		for _, port := range c.Ports {
-			if port.HostPort != 0 {
-				ports = append(ports, port)
-			}
-		}
-	}
-	return ports
-}
-
-func clash(ours, theirs []corev1.ContainerPort) bool {
-	everywhere := func(p corev1.ContainerPort) bool { return p.HostIP == "" || p.HostIP == "0.0.0.0" }
-	return slices.ContainsFunc(ours, func(a corev1.ContainerPort) bool {
-		return slices.ContainsFunc(theirs, func(b corev1.ContainerPort) bool {
-			return a.HostPort == b.HostPort && a.Protocol == b.Protocol && (a.HostIP == b.HostIP || everywhere(a) || everywhere(b))
-		})
-	})
 }

@@ -63,6 +63,8 @@ func TestAPodThatDoesNotFitItsNodeIsRejected(t *testing.T) {
 		c.Create(strings.ReplaceAll(manifest, "NAME", name))
 		c.Await("pods/"+name, phase+" {.status.reason}", "Failed "+reason)
 	}
+	c.Create(pod("brief", "app", "initContainers: [{name: init, image: app, "+port+"}]", ""))
+	c.awaitReady("brief")
 }
 
 func TestAResizeWaitsForRoom(t *testing.T) {

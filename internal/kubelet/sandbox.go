@@ -115,7 +115,7 @@ func roleOf(pod *corev1.Pod, i int) role {
 		return ephemeral
 	case i >= len(inits):
 		return application
-	case ptr.Deref(inits[i].RestartPolicy, "") == corev1.ContainerRestartPolicyAlways:
+	case podstate.IsSidecar(inits[i]):
 		return sidecar
 	}
 	return initialiser

@@ -25,7 +25,7 @@ import (
 // may say that an owner is gone, because a cache that is behind says the same of one that is new.
 func Collector(c *loop.Controller) loop.Reconciler {
 	c.Workers, c.Component = 16, "garbage-collector-controller"
-	g := &collector{Controller: c}
+	g := &collector{Controller: c, inquiries: inquiries{open: map[string]map[loop.Key]inquiry{}}}
 	g.kinds.Store(&watchedKinds{})
 	c.Wake(context.Background(), discoveryKey)
 	return g.reconcile
@@ -36,6 +36,7 @@ type collector struct {
 	kinds      atomic.Pointer[watchedKinds]
 	namespaces sync.Map // of each cached object, by UID
 	postponed  sync.Map // the keys to try again after the next discovery
+	inquiries  inquiries
 }
 
 // item is an object of any kind. Its key has the kind in place of a namespace: ReplicaSet.apps/default/web.
@@ -52,8 +53,11 @@ func (i item) key() loop.Key {
 var errPostponed = errors.New("the kind is not known, or does not answer")
 
 func (g *collector) reconcile(ctx context.Context, key loop.Key) error {
-	if key == discoveryKey {
+	switch {
+	case key == discoveryKey:
 		return g.discover(ctx)
+	case key.Namespace == censusKind:
+		return g.census(ctx, key)
 	}
 	g.postponed.Delete(key)
 	err := g.sync(ctx, key)
@@ -66,6 +70,7 @@ func (g *collector) reconcile(ctx context.Context, key loop.Key) error {
 }
 
 func (g *collector) sync(ctx context.Context, key loop.Key) error {
+	answer := g.inquiries.takeAnswer(key)
 	kind := (*g.kinds.Load())[schema.ParseGroupKind(key.Namespace)]
 	if kind == nil {
 		return errPostponed
@@ -76,7 +81,7 @@ func (g *collector) sync(ctx context.Context, key loop.Key) error {
 	case !ok:
 		return nil
 	case objects.Deleting(obj):
-		return g.finalize(ctx, obj)
+		return g.finalize(ctx, obj, answer)
 	}
 	return g.collect(ctx, obj)
 }

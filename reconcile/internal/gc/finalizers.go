@@ -2,10 +2,8 @@ package gc
 
 import (
 	"context"
-	"errors"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
@@ -26,22 +24,25 @@ func orphansDependents(obj metav1.Object) bool {
 	return objects.Deleting(obj) && slices.Contains(obj.GetFinalizers(), metav1.FinalizerOrphanDependents)
 }
 
-func (g *collector) finalize(ctx context.Context, owner item) error {
+// finalize is given the answer to the owner's inquiry, if that has just come.
+func (g *collector) finalize(ctx context.Context, owner item, answer *inquiry) error {
+	orphans := orphansDependents(owner)
 	switch {
-	case orphansDependents(owner):
-		return g.orphan(ctx, owner)
-	case waitsForDependents(owner):
-		return g.awaitDependents(ctx, owner)
+	case !orphans && (!waitsForDependents(owner) || g.hastenDependents(ctx, owner)):
+		return nil
+	case answer == nil || answer.owner.GetUID() != owner.GetUID():
+		// A dependent that the caches had missed would be deleted if it was to be kept, or outlive an owner that waited.
+		g.inquire(ctx, owner)
+		return nil
+	case orphans:
+		return g.orphan(ctx, owner, answer.dependents)
+	case g.blocked(owner, answer.dependents):
+		return errPostponed
 	}
-	return nil
+	return owner.patch(ctx, "finalizers", objects.Without(owner.GetFinalizers(), metav1.FinalizerDeleteDependents))
 }
 
-func (g *collector) orphan(ctx context.Context, owner item) error {
-	// A dependent that a cache had missed would keep its reference, and be deleted as soon as the owner was.
-	dependents, err := g.liveDependents(ctx, owner)
-	if err != nil {
-		return err
-	}
+func (g *collector) orphan(ctx context.Context, owner item, dependents []item) error {
 	for batch := range slices.Chunk(dependents, objects.Burst) {
 		err := objects.InBatches(batch, func(obj item) error {
 			return objects.IgnoreGone(obj.patch(ctx, "ownerReferences", objects.WithoutOwner(obj, owner.GetUID())))
@@ -53,25 +54,18 @@ func (g *collector) orphan(ctx context.Context, owner item) error {
 	return owner.patch(ctx, "finalizers", objects.Without(owner.GetFinalizers(), metav1.FinalizerOrphanDependents))
 }
 
-func (g *collector) awaitDependents(ctx context.Context, owner item) error {
-	blocks := func(obj item) bool {
-		return blocking(obj, owner) && !g.waitsFor(obj, owner, map[types.UID]bool{})
-	}
+// hastenDependents has those in the caches deleted, and reports whether the owner must wait for any of them.
+func (g *collector) hastenDependents(ctx context.Context, owner item) bool {
 	dependents := g.dependents(owner)
 	g.Rest(owner.key(), len(dependents))
 	g.Wake(ctx, itemKeys(objects.Where(dependents, func(obj item) bool { return !objects.Deleting(obj) }))...)
-	if slices.ContainsFunc(dependents, blocks) {
-		return nil
-	}
+	return g.blocked(owner, dependents)
+}
 
-	dependents, err := g.liveDependents(ctx, owner)
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(dependents, blocks) {
-		return errPostponed
-	}
-	return owner.patch(ctx, "finalizers", objects.Without(owner.GetFinalizers(), metav1.FinalizerDeleteDependents))
+func (g *collector) blocked(owner item, dependents []item) bool {
+	return slices.ContainsFunc(dependents, func(obj item) bool {
+		return blocking(obj, owner) && !g.waitsFor(obj, owner, map[types.UID]bool{})
+	})
 }
 
 func blocking(obj, owner item) bool {
@@ -89,27 +83,4 @@ func (g *collector) waitsFor(obj, other item, seen map[types.UID]bool) bool {
 	return slices.ContainsFunc(g.dependents(obj), func(next item) bool {
 		return blocking(next, obj) && (next.GetUID() == other.GetUID() || g.waitsFor(next, other, seen))
 	})
-}
-
-// liveDependents asks the server. For a custom kind that does not answer, the cache has to do.
-func (g *collector) liveDependents(ctx context.Context, owner item) ([]item, error) {
-	kinds := objects.Where(g.kinds.Load().served(), func(kind *watchedKind) bool { return kind.namespaced || !owner.kind.namespaced })
-	found := make([][]item, len(kinds))
-	var lists errgroup.Group
-	for n, kind := range kinds {
-		lists.Go(func() error {
-			listed, err := kind.list(ctx, owner.GetNamespace())
-			if errors.Is(err, errPostponed) {
-				listed, err = kind.cache.OwnedBy(owner.GetUID()), nil
-			}
-			for _, obj := range listed {
-				if len(objects.WithoutOwner(obj, owner.GetUID())) < len(obj.GetOwnerReferences()) {
-					found[n] = append(found[n], item{obj, kind})
-				}
-			}
-			return objects.IgnoreGone(err)
-		})
-	}
-	err := lists.Wait()
-	return slices.Concat(found...), err
 }

@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/component-helpers/storage/ephemeral"
-	"k8s.io/utils/ptr"
 
 	"github.com/minikubeapi/minikube-api/internal/loop"
 )
@@ -32,11 +31,6 @@ func ClaimsOf(pod *corev1.Pod) (claims []loop.Key) {
 		}
 	}
 	return claims
-}
-
-// IsSidecar is true of an init container that goes on running beside the others.
-func IsSidecar(c corev1.Container) bool {
-	return ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
 }
 
 // SetPodCondition changes a copy of a Pod that is about to be written.

@@ -50,6 +50,8 @@ type podInfo struct {
 	load     load
 	terms    []term
 	claims   []*corev1.PersistentVolumeClaim
+	// labelsMatter once a check has objected that might not have, had the Pod other labels.
+	labelsMatter bool
 
 	on        *nodeInfo
 	line      *line         // where it waits

@@ -11,7 +11,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/klog/v2"
 
-	"github.com/minikubeapi/minikube-api/reconcile/internal/objects"
+	"github.com/minikubeapi/minikube-api/internal/podstate"
 )
 
 // A check returns a Pod's objections to one node. The words are Kubernetes' own, since people search for them.
@@ -24,7 +24,12 @@ func fixedChecks(pod *corev1.Pod) []check {
 
 // contendedChecks hold only until the cache next changes.
 func (s *scheduler) contendedChecks(p *podInfo) []check {
-	return slices.Concat([]check{ports(p.pod), room(p)}, s.volumeChecks(p), s.spreadChecks(p.pod), s.affinityChecks(p))
+	byLabels := slices.Concat(s.spreadChecks(p.pod), s.affinityChecks(p))
+	return slices.Concat([]check{ports(p.pod), room(p)}, s.volumeChecks(p), []check{func(n *nodeInfo) []string {
+		objections := objectionsTo(n, byLabels)
+		p.labelsMatter = p.labelsMatter || len(objections) > 0
+		return objections
+	}})
 }
 
 // objectionsTo returns those of the first check that has any.
@@ -114,34 +119,12 @@ func nodeAffinity(pod *corev1.Pod) check {
 }
 
 func ports(pod *corev1.Pod) check {
-	wanted := hostPorts(pod)
+	wanted := podstate.HostPorts(pod)
 	return func(n *nodeInfo) []string {
-		for _, port := range wanted {
-			for other := range n.pods {
-				if slices.ContainsFunc(hostPorts(other.pod), func(taken corev1.ContainerPort) bool { return clash(port, taken) }) {
-					return []string{"node(s) didn't have free ports for the requested pod ports"}
-				}
-			}
-		}
-		return nil
+		takes := func(other *podInfo) bool { return podstate.TakesAny(other.pod, wanted) }
+		return objectIf(len(wanted) > 0 && slices.ContainsFunc(n.pods.UnsortedList(), takes),
+			"node(s) didn't have free ports for the requested pod ports")
 	}
-}
-
-func hostPorts(pod *corev1.Pod) (ports []corev1.ContainerPort) {
-	for _, c := range slices.Concat(pod.Spec.Containers, objects.Where(pod.Spec.InitContainers, objects.IsSidecar)) {
-		for _, port := range c.Ports {
-			if port.HostPort != 0 {
-				ports = append(ports, port)
-			}
-		}
-	}
-	return ports
-}
-
-func clash(a, b corev1.ContainerPort) bool {
-	everywhere := func(ip string) bool { return ip == "" || ip == "0.0.0.0" }
-	return a.HostPort == b.HostPort && a.Protocol == b.Protocol &&
-		(a.HostIP == b.HostIP || everywhere(a.HostIP) || everywhere(b.HostIP))
 }
 
 func room(p *podInfo) check {

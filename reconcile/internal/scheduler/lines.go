@@ -2,12 +2,12 @@ package scheduler
 
 import (
 	"encoding/json"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/third_party/forked/golang/btree"
 
 	"github.com/minikubeapi/minikube-api/internal/loop"
+	"github.com/minikubeapi/minikube-api/internal/podstate"
 	"github.com/minikubeapi/minikube-api/reconcile/internal/objects"
 )
 
@@ -40,11 +40,10 @@ func lineID(d decision) string {
 	}
 	spec := &d.pod.Spec
 	asked := []any{
-		d.why, d.pod.Namespace, d.priority, spec.PreemptionPolicy, d.requests, hostPorts(d.pod), objects.ClaimsOf(d.pod),
+		d.why, d.pod.Namespace, d.priority, spec.PreemptionPolicy, d.requests, podstate.HostPorts(d.pod), objects.ClaimsOf(d.pod),
 		spec.NodeSelector, spec.Affinity, spec.Tolerations, spec.TopologySpreadConstraints,
 	}
-	// Each Pod of a StatefulSet has a label of its own, so labels count only if they can have been the trouble.
-	if strings.Contains(d.why, "affinity rules") || strings.Contains(d.why, "spread constraints") {
+	if d.labelsMatter { // Otherwise each Pod of a StatefulSet, which has a label of its own, would stand alone.
 		asked = append(asked, d.pod.Labels)
 	}
 	id, _ := json.Marshal(asked) // It all came as part of a Pod.

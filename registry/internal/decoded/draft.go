@@ -13,17 +13,12 @@ type draft struct {
 	message []byte
 }
 
-type protobufMessage interface {
-	Marshal() ([]byte, error)
-	Unmarshal([]byte) error
-}
-
 // Draft returns the memo to commit with an object that was encoded as the given value. It may be nil.
 func Draft(kind *kinds.Kind, obj kinds.Object, value []byte) any {
 	if kind.Custom || !(&Item{Kind: kind}).adopt(value) {
 		return nil // What is read back has been through a conversion.
 	}
-	message, _ := obj.(protobufMessage).Marshal() // Generated code that cannot fail.
+	message, _ := obj.(kinds.Message).Marshal() // Generated code that cannot fail.
 	return &draft{kind, message}
 }
 
@@ -41,7 +36,7 @@ func draftIn(memo any, kind *kinds.Kind) *draft {
 
 func (d *draft) object(revision int64) kinds.Object {
 	obj := d.kind.Codec.New()
-	_ = obj.(protobufMessage).Unmarshal(d.message) // We encoded it ourselves, from this very type.
+	_ = obj.(kinds.Message).Unmarshal(d.message) // We encoded it ourselves, from this very type.
 	d.kind.Codec.Default(obj)
 	obj.SetResourceVersion(strconv.FormatInt(revision, 10))
 	return obj

@@ -95,7 +95,7 @@ func (it *Item) decode(into kinds.Object) kinds.Object {
 // Protobuf returns a built-in object's protobuf message, which the caller must not change.
 func (it *Item) Protobuf() []byte {
 	return it.protobuf.get(func() []byte {
-		message, _ := it.Object().(protobufMessage).Marshal() // Generated code that cannot fail.
+		message, _ := it.Object().(kinds.Message).Marshal() // Generated code that cannot fail.
 		return message
 	})
 }

@@ -180,5 +180,5 @@ func unmarshalProtobuf(data []byte, obj Object) error {
 	if envelope.Kind != "" {
 		obj.GetObjectKind().SetGroupVersionKind(envelope.GroupVersionKind())
 	}
-	return obj.(protobufMessage).Unmarshal(envelope.Raw)
+	return obj.(Message).Unmarshal(envelope.Raw)
 }

@@ -14,7 +14,8 @@ import (
 // maxStoredJSON leaves room under etcd's limit of 1.5 MiB. Escapes can make JSON six times the size of protobuf.
 const maxStoredJSON = 1 << 20
 
-type protobufMessage interface {
+// Message is what every built-in object is, besides an Object.
+type Message interface {
 	Marshal() ([]byte, error)
 	Unmarshal([]byte) error
 }
@@ -22,8 +23,8 @@ type protobufMessage interface {
 // Normalize takes the object through protobuf and back.
 func (c *typedCodec) Normalize(obj Object) Object {
 	normal := c.New()
-	data, err := obj.(protobufMessage).Marshal()
-	if err != nil || normal.(protobufMessage).Unmarshal(data) != nil {
+	data, err := obj.(Message).Marshal()
+	if err != nil || normal.(Message).Unmarshal(data) != nil {
 		return obj // Store says what is wrong with it.
 	}
 	c.Default(normal)
@@ -39,7 +40,7 @@ func (c *typedCodec) Store(_ context.Context, obj Object) ([]byte, error) {
 		return data, err
 	}
 	envelope := runtime.Unknown{TypeMeta: runtime.TypeMeta{APIVersion: gvk.GroupVersion().String(), Kind: gvk.Kind}}
-	if envelope.Raw, err = obj.(protobufMessage).Marshal(); err != nil {
+	if envelope.Raw, err = obj.(Message).Marshal(); err != nil {
 		return nil, err
 	}
 	data, err = envelope.Marshal()

@@ -49,7 +49,7 @@ func Offer(s *control.Server, cluster *sim.Cluster, timeline *trace.Timeline, et
 	d.open, d.close = context.WithCancel(context.Background())
 	s.Mount("GET /", http.HandlerFunc(servePage))
 	s.Mount("GET /presence", http.HandlerFunc(d.attend))
-	control.Handle(s, "dashboard/overview", func(ctx context.Context, f focus) (overview, error) { return d.overview(ctx, f), nil })
+	control.Handle(s, "dashboard/overview", d.show)
 	control.Handle(s, "dashboard/save", func(ctx context.Context, _ struct{}) (string, error) { return d.Replay(ctx) })
 	control.Handle(s, "dashboard/lab", runLab)
 	control.Handle(s, "dashboard/lab/follow", d.followLab)

@@ -28,11 +28,12 @@ func (f frame) size() (total int) {
 
 // A recorder keeps the overviews of a run. Its frames never change once made, and the first is whole.
 type recorder struct {
-	mu     sync.Mutex
-	frames []frame
-	size   int
-	whole  frame // the last
-	taken  time.Time
+	mu       sync.Mutex
+	frames   []frame
+	size     int
+	whole    frame // the last
+	taken    time.Time
+	standing standing // in the last
 }
 
 // Record keeps the run from now on, whether or not a page is open.
@@ -49,6 +50,36 @@ func (d *Dashboard) record(ctx context.Context) {
 		case <-time.After(frameInterval):
 		}
 	}
+}
+
+// show answers a page. What that learns of etcd is recorded, even if it would have passed between two frames.
+func (d *Dashboard) show(ctx context.Context, f focus) (overview, error) {
+	shown := d.overview(ctx, f)
+	if ctx.Err() == nil && d.recorder.lacks(shown) {
+		whole := d.overview(context.WithoutCancel(ctx), focus{})
+		whole.Etcd = shown.Etcd
+		d.recorder.add(whole)
+	}
+	return shown, nil
+}
+
+// standing is what the page's first sentence says of etcd.
+type standing struct {
+	leader            string
+	connected, voters int
+}
+
+func (o overview) standing() standing {
+	if o.state == nil || o.Etcd == nil {
+		return standing{}
+	}
+	return standing{o.Etcd.Leader, o.Etcd.Connected, o.Etcd.Voters}
+}
+
+func (r *recorder) lacks(o overview) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return o.standing() != r.standing
 }
 
 // due gives each frame to one of the pages that are open.
@@ -72,6 +103,7 @@ func (r *recorder) add(o overview) {
 	changed := maps.Clone(whole)
 	maps.DeleteFunc(changed, func(name string, value json.RawMessage) bool { return bytes.Equal(value, r.whole[name]) })
 	r.frames, r.size, r.whole = append(r.frames, changed), r.size+changed.size(), whole
+	r.standing = o.standing()
 	for len(r.frames) > maxFrames || len(r.frames) > 1 && r.size > maxRecorded {
 		merged := maps.Clone(r.frames[0])
 		maps.Copy(merged, r.frames[1])

@@ -168,3 +168,22 @@ func TestTheBrowserReadsWhateverIsInEtcd(t *testing.T) {
 		t.Error("a key outside /registry is shown")
 	}
 }
+
+func TestASavedRunHasAFaultThatThePageShowedBetweenTwoFrames(t *testing.T) {
+	host := start(t, sim.Config{Nodes: sim.None, Controllers: []string{}})
+	connected := func(context.Context) (int, error) {
+		return ask[struct{ Etcd struct{ Connected int } }](t, host, "dashboard/overview", words{}).Etcd.Connected, nil
+	}
+	killed, err := host.Cluster.KillMember(t.Context(), "follower")
+	if err != nil {
+		t.Fatal(err)
+	}
+	simtest.WaitFor(t, 2, connected)
+	if _, err := host.Cluster.StartMember(t.Context(), killed[0]); err != nil {
+		t.Fatal(err)
+	}
+	simtest.WaitFor(t, 3, connected)
+	if !strings.Contains(ask[string](t, host, "dashboard/save", words{}), `"connected":2`) {
+		t.Error("the saved run never has 2 members in touch")
+	}
+}

@@ -65,10 +65,13 @@ func TestAPresenterPacesChaosAndSavesIt(t *testing.T) {
 	p.do(chromedp.Navigate("file://" + save(t, "run.html", file)))
 	p.see(".statement", "3 of 3 members in touch")
 	p.press("Play the replay", kb.Enter)
-	p.see(".statement", "2 of 3 members in touch")
-	p.press("Pause the replay", kb.Enter)
-	p.typeIn(".player input", kb.End)
 	p.see(".caption.good", "and lost none.")
+	// The fault may have lasted one frame, which a look at the running replay would miss.
+	simtest.WaitFor(t, true, func(context.Context) (bool, error) {
+		p.typeIn(".player input", kb.ArrowLeft)
+		return chromedp.Run(p.ctx, chromedp.Evaluate[bool](`document.querySelector(".statement").textContent.includes("2 of 3 members in touch")`))
+	})
+	p.typeIn(".player input", kb.End)
 	p.click("Timeline")
 	p.see(".history .fault", "kill etcd-")
 }
