@@ -34,6 +34,7 @@ linters:
             - github.com/minikubeapi/minikube-api/internal/audit
             - github.com/minikubeapi/minikube-api/internal/broadcast
             - github.com/minikubeapi/minikube-api/internal/clock
+            - github.com/minikubeapi/minikube-api/internal/doze
             - github.com/minikubeapi/minikube-api/internal/kubeversion
             - github.com/minikubeapi/minikube-api/internal/podstate
             - github.com/minikubeapi/minikube-api/internal/quota

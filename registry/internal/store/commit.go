@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -48,6 +49,11 @@ func (s *Store) Seed(ctx context.Context, ops []Op) error {
 		}
 		if err := s.load(ctx); err != nil {
 			return err
+		}
+		for _, op := range ops {
+			if entry := s.Cached(op.Key); entry != nil && bytes.Equal(entry.Value, op.Value) {
+				entry.SetMemo(op.Memo)
+			}
 		}
 	}
 }

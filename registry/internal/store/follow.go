@@ -12,6 +12,8 @@ import (
 	"go.etcd.io/etcd/api/v3/mvccpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"google.golang.org/grpc/metadata"
+
+	"github.com/minikubeapi/minikube-api/internal/doze"
 )
 
 const (
@@ -125,6 +127,7 @@ func (s *Store) logEvents(ctx context.Context, events []Event) {
 func (s *Store) awaitStall(ctx context.Context) {
 	var cached, confirmed int64
 	for pause(ctx, time.Second) {
+		doze.From(ctx).AwaitWaking(ctx) // No member of a cluster that dozes has had a fault.
 		now := s.Revision()
 		if now == cached && now < confirmed {
 			return

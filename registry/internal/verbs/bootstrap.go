@@ -31,7 +31,7 @@ func (v *Verbs) Bootstrap(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		ops = append(ops, store.Op{Key: key, Value: value})
+		ops = append(ops, store.Op{Key: key, Value: value, Memo: decoded.Draft(kind, obj, value)})
 		maps.Copy(claims, claimsOf(kind, obj))
 	}
 	// Objects that were restored from a real cluster's snapshot hold values that we have no claims for.

@@ -21,6 +21,9 @@ func (sh *shell) parse(source string) (stmts []*syntax.Stmt, err error) {
 	}
 	for stmt, err := range syntax.NewParser(syntax.Variant(variant)).StmtsSeq(strings.NewReader(source)) {
 		if err == nil {
+			err = checkNames(stmt)
+		}
+		if err == nil {
 			stmts = append(stmts, stmt)
 			continue
 		}
@@ -31,6 +34,16 @@ func (sh *shell) parse(source string) (stmts []*syntax.Stmt, err error) {
 		return stmts, err
 	}
 	return stmts, nil
+}
+
+// checkNames refuses a function without a name, which the parser lets through for zsh's sake.
+func checkNames(stmt *syntax.Stmt) error {
+	for node := range syntax.Preorder(stmt) {
+		if f, ok := node.(*syntax.FuncDecl); ok && f.Name == nil {
+			return syntax.ParseError{Pos: f.Pos(), Text: "a function needs a name"}
+		}
+	}
+	return nil
 }
 
 // isComplete reports whether input can be run without a further line.
