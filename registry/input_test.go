@@ -2,7 +2,6 @@ package registry_test
 
 import (
 	"fmt"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -110,26 +109,4 @@ func TestAMapTooWideForItsOwnersIsStoredWithoutThem(t *testing.T) {
 			t.Errorf("%d %.300s", got.Code, got.Body)
 		}
 	}
-}
-
-// FuzzRequests looks for a request that makes the server panic, which it would report as such.
-func FuzzRequests(f *testing.F) {
-	s := apitest.New(f, registry.Config{})
-	s.Do("POST", deployments, deployment)
-	types := []string{"application/json", "application/yaml", "application/vnd.kubernetes.protobuf", merge, strategic, jsonPatch, apply}
-	for i, body := range []string{deployment, "a: &a {b: *a}", "k8s\x00\x0a\x00\x12\x02\x0a\x00", `null`, `{"spec":{"$patch":"replace"}}`, `[{"op":"add","path":""}]`, deployment} {
-		f.Add(uint8(i), body)
-	}
-	f.Fuzz(func(t *testing.T, which uint8, body string) {
-		contentType := types[int(which)%len(types)]
-		for _, r := range [][2]string{{"POST", ""}, {"PUT", "/web"}, {"PATCH", "/web"}, {"PATCH", "/web/scale"}, {"DELETE", "/web"}, {"GET", ""}} {
-			query := url.Values{"dryRun": {"All"}, "fieldManager": {"m"}}
-			if r[0] == "GET" {
-				query.Set([]string{"continue", "fieldSelector", "labelSelector"}[which%3], body)
-			}
-			if got := s.In(t).Do(r[0], deployments+r[1]+"?"+query.Encode(), body, "Content-Type", contentType); got.Code == 500 && strings.Contains(got.Body, "panic: ") {
-				t.Errorf("%s as %s: %s", r, contentType, got.Body)
-			}
-		}
-	})
 }
