@@ -90,16 +90,17 @@ func TestAnUndecodableValueTakesNothingElseDown(t *testing.T) {
 	}
 }
 
+func wide(name string, keys int) string {
+	var data strings.Builder
+	for n := range keys {
+		fmt.Fprintf(&data, `"k%d":"",`, n)
+	}
+	return fmt.Sprintf(`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":%q},"data":{%s"last":""}}`, name, &data)
+}
+
 func TestAMapTooWideForItsOwnersIsStoredWithoutThem(t *testing.T) {
 	t.Parallel()
 	s := apitest.New(t, registry.Config{})
-	wide := func(name string, keys int) string {
-		var data strings.Builder
-		for n := range keys {
-			fmt.Fprintf(&data, `"k%d":"",`, n)
-		}
-		return fmt.Sprintf(`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":%q},"data":{%s"last":""}}`, name, &data)
-	}
 	if got := s.Do("POST", configMaps, wide("a", 100_000)); got.Code != 201 || strings.Contains(got.Body, "managedFields") {
 		t.Errorf("100,000 keys: %d %.300s", got.Code, got.Body)
 	}
@@ -108,5 +109,19 @@ func TestAMapTooWideForItsOwnersIsStoredWithoutThem(t *testing.T) {
 		if !strings.Contains(got.Body, "too large") {
 			t.Errorf("%d %.300s", got.Code, got.Body)
 		}
+	}
+}
+
+func BenchmarkWideConfigMap(b *testing.B) {
+	s := apitest.New(b, registry.Config{})
+	for _, keys := range []int{25_000, 50_000, 100_000, 200_000} {
+		b.Run(fmt.Sprint("keys=", keys), func(b *testing.B) {
+			for body := wide("a", keys); b.Loop(); {
+				b.ReportMetric(float64(s.Do("POST", configMaps, body).Code), "status")
+				b.StopTimer()
+				s.Do("DELETE", configMaps+"/a", "")
+				b.StartTimer()
+			}
+		})
 	}
 }

@@ -32,6 +32,7 @@ func TestPodsOutliveTheQuorumAndAPendingChangeConverges(t *testing.T) {
 	p.see(".statement", "3 Pods still run")
 	p.click("Scale web up")
 	p.see(".pending", "Pending: scale to 4")
+	p.see(".outcome", "asked for")
 	p.reload()
 	p.see(".pending", "Pending: scale to 4")
 	p.see(".desired", "frozen at revision")

@@ -15,6 +15,9 @@ let last;
 let asked;
 let preview = "";
 
+/** The result of an action that the program has only begun, and that may yet fail. */
+export const underWay = Symbol("under way");
+
 /**
  * Does something, and shows the command line that does the same.
  * @param {string} command
@@ -25,8 +28,7 @@ export async function perform(command, action) {
   [preview, asked] = ["", undefined];
   redraw();
   try {
-    await action();
-    Object.assign(shown, { outcome: "✓ done", tone: "good" });
+    Object.assign(shown, (await action()) === underWay ? { outcome: "asked for", tone: "muted" } : { outcome: "✓ done", tone: "good" });
   } catch (error) {
     Object.assign(shown, { outcome: `✕ ${reason(error)}`, tone: "bad" });
   }

@@ -2,7 +2,7 @@
 
 import { chosen } from "./address.js";
 import { objectLink } from "./app.js";
-import { commandButton } from "./commands.js";
+import { commandButton, underWay } from "./commands.js";
 import { h } from "./dom.js";
 import { podLink, revisionMark, signs } from "./pod.js";
 import { call } from "./server.js";
@@ -65,6 +65,6 @@ function scaleButtons(w, scaling) {
   const replicas = scaling && !scaling.refused ? scaling.replicas : w.wanted ?? 0;
   const step = (/** @type {string} */ sign, /** @type {string} */ way, /** @type {number} */ by) =>
     commandButton(sign, `minikube-api kubectl scale ${w.kind.toLowerCase()} ${quote(w.name)}${inNamespace(w.namespace)} --replicas=${replicas + by}`,
-      replicas + by >= 0 && (() => call("dashboard/scale", { key: w.key, by })), { "aria-label": `Scale ${w.name} ${way}` });
+      replicas + by >= 0 && (() => call("dashboard/scale", { key: w.key, by }).then(() => underWay)), { "aria-label": `Scale ${w.name} ${way}` });
   return [step("−", "down", -1), step("+", "up", 1)];
 }
