@@ -56,6 +56,7 @@ func FuzzRequests(f *testing.F) {
 		for _, w := range writes {
 			try(w[0], w[1]+"?dryRun=All&fieldManager=m", text, "Content-Type", contentType)
 		}
+		try("GET", "?"+url.Values{[]string{"continue", "fieldSelector", "labelSelector"}[encoding%3]: {text}}.Encode(), "")
 		if query, err := url.ParseQuery(text); err == nil && !query.Has("watch") && !query.Has("resourceVersion") { // Both can wait.
 			try("GET", "?"+query.Encode(), "")
 		}

@@ -71,7 +71,7 @@ func (g *collector) census(ctx context.Context, key loop.Key) error {
 		g.inquiries.add(key.Name, asked)
 		return err
 	}
-	g.Rest(key, 5*len(all)) // To list an object is more work than to count it.
+	g.Rest(key, listingCost*len(all))
 	byOwner := map[types.UID][]item{}
 	for _, obj := range all {
 		for _, ref := range obj.GetOwnerReferences() {

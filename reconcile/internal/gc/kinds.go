@@ -27,6 +27,8 @@ const (
 	quarantine    = 3 * time.Second
 	// remembrance is how long a kind is known after it has gone: ample for the dependents of its last objects to follow.
 	remembrance = 5 * time.Minute
+	// listingCost is how many objects could be counted in the time that it takes to list one.
+	listingCost = 5
 )
 
 var (

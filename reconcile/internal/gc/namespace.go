@@ -96,7 +96,7 @@ func (r namespaces) deleteAll(ctx context.Context, namespace string, kind served
 	if err != nil {
 		return err
 	}
-	r.Rest(loop.Key{Name: namespace}, 5*len(list.Items)) // To list an object is more work than to count it.
+	r.Rest(loop.Key{Name: namespace}, listingCost*len(list.Items))
 	for _, obj := range list.Items {
 		found.resources[kind.resource.Resource+"."+kind.resource.Group]++
 		for _, finalizer := range obj.Finalizers {

@@ -28,7 +28,7 @@ func podCells(pod *corev1.Pod) []any {
 		state = "Terminating"
 	}
 	ready := count(lasting, func(s corev1.ContainerStatus) bool { return s.Ready && s.State.Running != nil })
-	total := len(pod.Spec.Containers) + count(pod.Spec.InitContainers, func(c corev1.Container) bool { return isSidecar(&c) })
+	total := len(pod.Spec.Containers) + count(pod.Spec.InitContainers, podstate.IsSidecar)
 	gates := "<none>"
 	if all := pod.Spec.ReadinessGates; len(all) > 0 {
 		gates = outOf(count(all, func(g corev1.PodReadinessGate) bool { return hasCondition(pod, g.ConditionType) }), len(all))
@@ -118,13 +118,8 @@ func restartsCell(statuses []corev1.ContainerStatus) any {
 	return timedCell(func(now time.Time) string { return fmt.Sprintf("%d (%s ago)", restarts, since(last)(now)) })
 }
 
-// isSidecar reports whether an init container goes on running beside the others.
-func isSidecar(c *corev1.Container) bool {
-	return c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
-}
-
 func hasSidecar(pod *corev1.Pod, name string) bool {
-	return slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool { return c.Name == name && isSidecar(&c) })
+	return slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool { return c.Name == name && podstate.IsSidecar(c) })
 }
 
 func hasCondition(pod *corev1.Pod, condition corev1.PodConditionType) bool {

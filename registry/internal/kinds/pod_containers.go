@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/minikubeapi/minikube-api/internal/podstate"
 )
 
 // eachContainer walks all three sorts: the init containers, the ordinary ones, and the ephemeral ones.
@@ -55,7 +57,7 @@ func validateContainers(at place, spec *corev1.PodSpec, volumes map[string]*core
 			unique(at.child("name"), c.Name, names)
 		}
 		validateHostPorts(at.child("ports"), c.Ports, sets.New[string](), false) // They run one at a time.
-		if isSidecar(c) {
+		if podstate.IsSidecar(*c) {
 			validateProbesAndHooks(at, c, *spec.TerminationGracePeriodSeconds)
 		} else {
 			forbidProbesAndHooks(at, c, "may not be set for init containers without restartPolicy=Always")

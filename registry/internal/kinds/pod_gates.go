@@ -7,6 +7,8 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/minikubeapi/minikube-api/internal/podstate"
 )
 
 // podSpecOf returns the spec in a Pod or a workload. It gives an empty one for a nil pointer, which is the old of a create.
@@ -40,7 +42,7 @@ func dropGated[T Object](obj, old T) {
 		spec.Containers[i].RestartPolicy = nil // Only a sidecar has its own way to restart.
 	}
 	for c := range containersOf(spec) {
-		if !isSidecar(c) {
+		if !podstate.IsSidecar(*c) {
 			c.RestartPolicy = nil
 		}
 	}

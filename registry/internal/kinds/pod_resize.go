@@ -5,6 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/minikubeapi/minikube-api/internal/podstate"
 )
 
 // A running Pod's cpu and memory can be changed, through its resize subresource.
@@ -54,7 +56,7 @@ func validateResize(at place, pod, old *corev1.Pod) {
 		validateResized(at, at.child("containers").index(i), &c, &old.Spec.Containers[i])
 	}
 	for i, c := range pod.Spec.InitContainers {
-		if was := old.Spec.InitContainers[i]; isSidecar(&c) {
+		if was := old.Spec.InitContainers[i]; podstate.IsSidecar(c) {
 			validateResized(at, at.child("initContainers").index(i), &c, &was)
 		} else {
 			at.forbiddenIf(!same(c, was), "of the init containers, only sidecars can be resized")

@@ -64,6 +64,9 @@ func TestAPresenterPacesChaosAndSavesIt(t *testing.T) {
 	}
 	p.do(chromedp.Navigate("file://" + save(t, "run.html", file)))
 	p.see(".statement", "3 of 3 members in touch")
+	// In one step, or a short replay could end before it was paused.
+	play, pause := labelled("Play the replay"), labelled("Pause the replay")
+	await(p, fmt.Sprintf(`(%[1]s.click(), %[2]s.click(), %[1]s !== undefined)`, play, pause), true)
 	p.press("Play the replay", kb.Enter)
 	p.see(".caption.good", "and lost none.")
 	// The fault may have lasted one frame, which a look at the running replay would miss.
