@@ -34,7 +34,7 @@ func (s *session) check(ctx context.Context, c *command) error {
 }
 
 func (s *session) run(ctx context.Context, c *command, show func(string)) (outcome, error) {
-	got, err := s.shell.Run(ctx, c.script, show)
+	got, err := s.shell.Run(ctx, c.text, show)
 	return outcome{lines: got.Lines, status: got.Status}, err
 }
 

@@ -9,6 +9,8 @@ import (
 
 	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/shell"
 )
 
 // programs are all that the course may call, so that it runs wherever Go does.
@@ -40,7 +42,11 @@ func TestTheCourseIsInOrder(t *testing.T) {
 func checkPrograms(t *testing.T, l *Lesson) {
 	allowed := slices.Clone(programs)
 	for _, c := range l.commands() {
-		for node := range syntax.Preorder(c.script) {
+		script, err := shell.Parse(c.text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for node := range syntax.Preorder(script) {
 			switch node := node.(type) {
 			case *syntax.FuncDecl:
 				allowed = append(allowed, node.Name.Value)

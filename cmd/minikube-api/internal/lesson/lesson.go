@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/host"
 )
 
@@ -50,7 +48,6 @@ type file struct {
 type command struct {
 	line    int
 	text    string
-	script  *syntax.File
 	retry   bool
 	timeout time.Duration
 	// urgent is true if it races a clock that the command before it started, so that no pause may come between them.

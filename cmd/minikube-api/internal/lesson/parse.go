@@ -186,25 +186,26 @@ func cutPrompt(line string) (string, bool) {
 }
 
 // parseCommand reads the command that starts the lines, and the expectation under it.
-func (l *Lesson) parseCommand(c *command, lines []string) (err error) {
+func (l *Lesson) parseCommand(c *command, lines []string) error {
 	var ok bool
 	if c.text, ok = cutPrompt(lines[0]); !ok {
 		return l.errorf(c.line, "expected a command, which starts with \"$ \", but found %q", lines[0])
 	}
 	used := 1
-	for c.script, err = shell.Parse(c.text); shell.Unfinished(c.text, err) && used < len(lines); used++ {
+	script, err := shell.Parse(c.text)
+	for ; shell.Unfinished(c.text, err) && used < len(lines); used++ {
 		if used == maxCommandLines {
 			return l.errorf(c.line, "this command goes on for more than %d lines; put long text in a file= fence", used)
 		}
 		c.text += "\n" + lines[used]
-		c.script, err = shell.Parse(c.text)
+		script, err = shell.Parse(c.text)
 	}
 	if mistake, ok := errors.AsType[syntax.ParseError](err); ok {
 		return l.errorf(c.line+int(mistake.Pos.Line())-1, "%s", mistake.Text)
 	} else if err != nil {
 		return l.errorf(c.line, "%v", err)
 	}
-	if len(c.script.Stmts) == 0 {
+	if len(script.Stmts) == 0 {
 		return l.errorf(c.line, "there is no command after the $")
 	}
 	end := used

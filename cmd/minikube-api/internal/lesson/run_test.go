@@ -6,9 +6,12 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/minikubeapi/minikube-api/cmd/minikube-api/internal/shell"
 )
 
 const offline = "---\ncluster: none\n---\n"
@@ -192,4 +195,24 @@ func TestSeveralLessons(t *testing.T) {
 		!strings.HasSuffix(suite.Cases[0].Failure.Detail, "actual:\n    <&>") || suite.Cases[2].Failure != nil {
 		t.Errorf("%v:\n%s", err, data)
 	}
+}
+
+// Grading plays one challenge for many learners.
+func TestOneLessonPlaysInSeveralShellsAtOnce(t *testing.T) {
+	t.Parallel()
+	body := parse(t, page(offline+"'''console\n$ echo $WORD > word; test $(< word) = $WORD\n$ test -z \"$(< absent)\" && echo empty\n...absent...\nempty\n'''\n")).Body()
+	var players sync.WaitGroup
+	for _, word := range []string{"a", "b", "c", "d"} {
+		sh, err := shell.New(t.Context(), t.TempDir(), append(os.Environ(), "WORD="+word))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer sh.Close()
+		players.Go(func() {
+			if err := body.Play(t.Context(), sh); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	players.Wait()
 }

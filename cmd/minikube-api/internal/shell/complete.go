@@ -51,11 +51,7 @@ func (s *Shell) askProgram(ctx context.Context, args []string, partial string) (
 	for _, arg := range append(args[1:], partial) {
 		request += " " + Quote(arg)
 	}
-	script, err := Parse(request + " 2>/dev/null")
-	if err != nil {
-		return nil
-	}
-	got, err := s.Run(ctx, script, func(string) {})
+	got, err := s.Run(ctx, request+" 2>/dev/null", func(string) {})
 	if err != nil || len(got.Lines) == 0 {
 		return nil
 	}

@@ -176,13 +176,13 @@ func (p *Prompt) Run(ctx context.Context, s *Shell, typed string) {
 }
 
 func (p *Prompt) run(ctx context.Context, s *Shell, typed string) (status int, err error) {
+	if !p.Terminal() {
+		got, err := s.Run(ctx, typed, func(line string) { fmt.Fprintln(p.out, line) })
+		return got.Status, err
+	}
 	script, err := Parse(typed)
 	if err != nil {
 		return 0, err
-	}
-	if !p.Terminal() {
-		got, err := s.Run(ctx, script, func(line string) { fmt.Fprintln(p.out, line) })
-		return got.Status, err
 	}
 	command, stop := p.Interruptible(ctx)
 	defer stop()

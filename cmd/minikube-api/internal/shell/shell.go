@@ -54,8 +54,13 @@ func (s *Shell) Close() {
 // Dir is the shell's current folder.
 func (s *Shell) Dir() string { return s.interpreter.Dir }
 
-// Run runs a script with no input, and gives show each line as it is printed. An error means that it was cut short.
-func (s *Shell) Run(ctx context.Context, script *syntax.File, show func(string)) (Outcome, error) {
+// Run runs a script with no input, and gives show each line as it is printed.
+// An error means that it did not parse or was cut short.
+func (s *Shell) Run(ctx context.Context, text string, show func(string)) (Outcome, error) {
+	script, err := Parse(text) // Anew each time, since running it changes the tree.
+	if err != nil {
+		return Outcome{}, err
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	out := &output{show: show, overflow: cancel}

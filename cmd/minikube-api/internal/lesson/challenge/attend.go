@@ -61,8 +61,7 @@ func (s *Session) converse(ctx context.Context, prompt *shell.Prompt, out io.Wri
 		}
 		// Another terminal may have moved the session on.
 		if now, _ := s.place(); now != folder {
-			cd, _ := shell.Parse("cd " + shell.Quote(now))
-			if _, err := sh.Run(ctx, cd, func(string) {}); err != nil {
+			if _, err := sh.Run(ctx, "cd "+shell.Quote(now), func(string) {}); err != nil {
 				return err
 			}
 			folder = now
