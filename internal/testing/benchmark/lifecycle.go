@@ -38,18 +38,33 @@ func measureLifecycle(ctx context.Context, results *results) error {
 	if err != nil {
 		return err
 	}
-	var first, firstResident float64
-	if err := scan(exec.CommandContext(ctx, os.Args[0], "-once"), &first, &firstResident); err != nil {
-		return err
-	}
-	if _, err := startAndStop(ctx, defaultServer); err != nil { // The first in this process does not count as a later one.
-		return err
-	}
-	later, err := startAndStop(ctx, defaultServer)
+	path, remove, err := buildProgram(ctx)
 	if err != nil {
 		return err
 	}
-	execTime, resident, err := measureProgram(ctx)
+	defer remove()
+	for _, members := range sizes {
+		if err := compareLifecycle(ctx, results, theirs, path, members); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func compareLifecycle(ctx context.Context, results *results, theirs sample, path string, members int) error {
+	s := whole(members)
+	var first, firstResident float64
+	if err := scan(exec.CommandContext(ctx, os.Args[0], "-once", fmt.Sprint("-members=", members)), &first, &firstResident); err != nil {
+		return err
+	}
+	if _, err := startAndStop(ctx, s); err != nil { // The first in this process does not count as a later one.
+		return err
+	}
+	later, err := startAndStop(ctx, s)
+	if err != nil {
+		return err
+	}
+	execTime, resident, err := measureProgram(ctx, path, members)
 	for _, row := range []struct {
 		work, unit   string
 		theirs, ours float64
@@ -62,7 +77,7 @@ func measureLifecycle(ctx context.Context, results *results) error {
 		{program, megabytes, theirs.children, resident},
 	} {
 		results.add(row.work, row.unit, envtestServer.name, row.theirs)
-		results.add(row.work, row.unit, ourServer.name, row.ours)
+		results.add(row.work, row.unit, s.name, row.ours)
 	}
 	return err
 }
@@ -90,8 +105,8 @@ func startAndStop(ctx context.Context, s server) (l sample, err error) {
 	return l, err
 }
 
-func printFirstStart(ctx context.Context) error {
-	l, err := startAndStop(ctx, defaultServer)
+func printFirstStart(ctx context.Context, s server) error {
+	l, err := startAndStop(ctx, s)
 	fmt.Println(inMilliseconds(l.start), l.self)
 	return err
 }
@@ -110,18 +125,17 @@ func buildProgram(ctx context.Context) (path string, remove func(), err error) {
 	return path, remove, nil
 }
 
-// measureProgram measures the command with its default cluster.
-func measureProgram(ctx context.Context) (execTime, resident float64, err error) {
-	path, remove, err := buildProgram(ctx)
-	if err != nil {
-		return 0, 0, err
-	}
-	defer remove()
-	if execTime, err = typicalTime(5, func(int) error { return exec.CommandContext(ctx, path, "exec", "--", "true").Run() }); err != nil {
+// underExec is a command line that the program runs beside a cluster.
+func underExec(ctx context.Context, path string, members int, command ...string) *exec.Cmd {
+	return exec.CommandContext(ctx, path, append([]string{"exec", fmt.Sprint("--members=", members), "--"}, command...)...)
+}
+
+func measureProgram(ctx context.Context, path string, members int) (execTime, resident float64, err error) {
+	if execTime, err = typicalTime(5, func(int) error { return underExec(ctx, path, members, "true").Run() }); err != nil {
 		return 0, 0, err
 	}
 	var kilobytes float64
-	err = scan(exec.CommandContext(ctx, path, "exec", "--", "sh", "-c", "kubectl create configmap first >/dev/null && ps -o rss= -p $PPID"), &kilobytes)
+	err = scan(underExec(ctx, path, members, "sh", "-c", "kubectl create configmap first >/dev/null && ps -o rss= -p $PPID"), &kilobytes)
 	return execTime, kilobytes / 1024, err
 }
 

@@ -2,7 +2,7 @@
 // A server that does nothing but speak HTTP/2 runs beside them, to show how much of the time is the client's own.
 //
 //	KUBEBUILDER_ASSETS=DIR go run ./internal/testing/benchmark [-rounds N] [-run PATTERN] [-idle]
-//	go run ./internal/testing/benchmark -scale | -churn DURATION
+//	go run ./internal/testing/benchmark [-members N] -scale | -churn DURATION
 //
 // DIR must hold the real etcd and kube-apiserver. docs/performance.md has the figures.
 package main
@@ -25,6 +25,7 @@ var (
 	scale    = flag.Bool("scale", false, "measure 100,000 objects instead, without envtest")
 	atRest   = flag.Bool("idle", false, "measure the processor time of servers at rest instead")
 	churning = flag.Duration("churn", 0, "measure what this long a churn of CRDs and namespaces leaves behind instead, without envtest")
+	members  = flag.Int("members", 3, "etcd members for -scale, -churn and -once")
 	profile  = flag.String("cpuprofile", "", "write a CPU profile of this process to a file")
 	once     = flag.Bool("once", false, "start one cluster, print the milliseconds and megabytes that it took, and exit")
 )
@@ -56,11 +57,11 @@ func run(ctx context.Context) error {
 	case err != nil:
 		return err
 	case *once:
-		return printFirstStart(ctx)
+		return printFirstStart(ctx, whole(*members))
 	case *scale:
-		return ourServer.with(ctx, func(c *client) error { return measureScale(ctx, c, os.Stdout, 2000) })
+		return bare(*members).with(ctx, func(c *client) error { return measureScale(ctx, c, os.Stdout, 2000) })
 	case *churning > 0:
-		return defaultServer.with(ctx, func(c *client) error { return measureChurn(ctx, c, os.Stdout, *churning) })
+		return whole(*members).with(ctx, func(c *client) error { return measureChurn(ctx, c, os.Stdout, *churning) })
 	case os.Getenv("KUBEBUILDER_ASSETS") == "":
 		return errors.New("set KUBEBUILDER_ASSETS to a folder with the real etcd and kube-apiserver")
 	case *atRest:

@@ -17,56 +17,63 @@ const (
 	idleSettling, idleWatching = 10 * time.Second, 20 * time.Second
 )
 
+// A starter starts something that is to be left alone.
+type starter func() (stop func() error, err error)
+
 // measureIdle prints the share of a core that it takes to do nothing. It reads /proc, and so needs Linux.
-func measureIdle(ctx context.Context, out io.Writer) (err error) {
-	var stops []func() error
-	stopAll := func() (err error) {
-		for ; len(stops) > 0; stops = stops[1:] {
-			err = errors.Join(err, stops[0]())
-		}
-		return err
-	}
-	defer func() { err = errors.Join(err, stopAll()) }()
+func measureIdle(ctx context.Context, out io.Writer) error {
 	path, remove, err := buildProgram(ctx)
 	if err != nil {
 		return err
 	}
 	defer remove()
-	startProgram := func(ctx context.Context) (func() error, error) {
-		command := exec.CommandContext(ctx, path, "exec", "--", "cat")
-		input, _ := command.StdinPipe()
-		return func() error { return errors.Join(input.Close(), command.Wait()) }, command.Start()
+	serve := func(s server) starter {
+		return func() (func() error, error) { _, stop, err := s.start(ctx); return stop, err }
 	}
-	starter := func(s server) func(context.Context) (func() error, error) {
-		return func(ctx context.Context) (func() error, error) { _, stop, err := s.start(ctx); return stop, err }
+	type row struct {
+		name, column string
+		start        starter
+		count        int
+	}
+	rows := []row{{"envtest", "ppid", serve(envtestServer), 1}}
+	for _, members := range sizes {
+		s := whole(members)
+		rows = append(rows, row{"`minikube-api exec`, " + s.name, "ppid", func() (func() error, error) {
+			command := underExec(ctx, path, members, "cat")
+			input, _ := command.StdinPipe()
+			return func() error { return errors.Join(input.Close(), command.Wait()) }, command.Start()
+		}, 1}, row{fmt.Sprintf("%d clusters of %s in one process", idleClusters, s.name), "pid", serve(s), idleClusters})
 	}
 	fmt.Fprintln(out, "| At rest | Of one core |\n|---|---|")
-	for _, row := range []struct {
-		name, column string
-		start        func(context.Context) (stop func() error, err error)
-		count        int
-	}{
-		{"envtest", "ppid", starter(envtestServer), 1},
-		{"`minikube-api exec`", "ppid", startProgram, 1},
-		{fmt.Sprint(idleClusters, " default clusters in one process"), "pid", starter(defaultServer), idleClusters},
-	} {
-		for range row.count {
-			stop, err := row.start(ctx)
-			if err != nil {
-				return err
-			}
-			stops = append(stops, stop)
-		}
-		time.Sleep(idleSettling)
-		before, beforeErr := processorTime(ctx, row.column)
-		time.Sleep(idleWatching)
-		after, afterErr := processorTime(ctx, row.column)
-		if err := errors.Join(beforeErr, afterErr, stopAll()); err != nil {
+	for _, row := range rows {
+		share, err := shareAtRest(ctx, row.start, row.count, row.column)
+		if err != nil {
 			return err
 		}
-		fmt.Fprintf(out, "| %s | %.2g%% |\n", row.name, 100*(after-before).Seconds()/idleWatching.Seconds())
+		fmt.Fprintf(out, "| %s | %.2g%% |\n", row.name, 100*share)
 	}
 	return nil
+}
+
+func shareAtRest(ctx context.Context, start starter, count int, column string) (share float64, err error) {
+	var stops []func() error
+	defer func() {
+		for _, stop := range stops {
+			err = errors.Join(err, stop())
+		}
+	}()
+	for range count {
+		stop, err := start()
+		if err != nil {
+			return 0, err
+		}
+		stops = append(stops, stop)
+	}
+	time.Sleep(idleSettling)
+	before, beforeErr := processorTime(ctx, column)
+	time.Sleep(idleWatching)
+	after, afterErr := processorTime(ctx, column)
+	return (after - before).Seconds() / idleWatching.Seconds(), errors.Join(beforeErr, afterErr)
 }
 
 // processorTime adds up the processes whose pid, or ppid, is ours.

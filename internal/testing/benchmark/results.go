@@ -46,7 +46,7 @@ func median(values []float64) float64 {
 // print writes a Markdown table. A ratio says how many times better than envtest a figure is.
 func (r *results) print(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
-	columns := []string{envtestServer.name, ourServer.name, threeMembers.name, idleServer.name}
+	columns := []string{envtestServer.name, bare(1).name, bare(3).name, idleServer.name}
 	fmt.Fprintf(table, "| Work\t| %s\t| %s\t| %s\t| %s\t|\n|---\t|---\t|---\t|---\t|---\t|\n", columns[0], columns[1], columns[2], columns[3])
 	for _, row := range r.rows {
 		fmt.Fprintf(table, "| %s\t", row.work)

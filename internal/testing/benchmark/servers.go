@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
@@ -21,13 +22,19 @@ type server struct {
 
 var (
 	envtestServer = server{"envtest", startEnvtest}
-	// As envtest has, these two have no controllers and no nodes.
-	ourServer    = server{"minikube-api", startOurs(sim.Config{Members: 1, Controllers: []string{}, Nodes: sim.None})}
-	threeMembers = server{"with 3 members", startOurs(sim.Config{Members: 3, Controllers: []string{}, Nodes: sim.None})}
-	// This one has 3 members, 3 nodes and every controller.
-	defaultServer = server{ourServer.name, startOurs(sim.Config{})}
 	idleServer    = server{"do-nothing server", startIdle}
 )
+
+// sizes are the numbers of members: envtest's, and our default.
+var sizes = []int{1, 3}
+
+// bare has no controllers and no nodes, as envtest has none.
+func bare(members int) server {
+	return ours(sim.Config{Members: members, Controllers: []string{}, Nodes: sim.None})
+}
+
+// whole has 3 nodes and every controller.
+func whole(members int) server { return ours(sim.Config{Members: members}) }
 
 func startEnvtest(context.Context) (*rest.Config, func() error, error) {
 	log.SetLogger(logr.Discard())
@@ -36,14 +43,14 @@ func startEnvtest(context.Context) (*rest.Config, func() error, error) {
 	return config, environment.Stop, err
 }
 
-func startOurs(config sim.Config) func(context.Context) (*rest.Config, func() error, error) {
-	return func(ctx context.Context) (*rest.Config, func() error, error) {
+func ours(config sim.Config) server {
+	return server{english.Plural(config.Members, "member", ""), func(ctx context.Context) (*rest.Config, func() error, error) {
 		cluster, err := sim.Start(ctx, config)
 		if err != nil {
 			return nil, nil, err
 		}
 		return cluster.RESTConfig(), cluster.Close, nil
-	}
+	}}
 }
 
 // with starts the server, and stops it when a client that speaks JSON has been used.
