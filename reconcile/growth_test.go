@@ -84,27 +84,31 @@ var trials = []struct {
 // BenchmarkGrowth does, on 100 nodes, the work that could take quadratic time. For ten times the Pods,
 // neither the time nor the heap should be more than twelve times as much.
 func BenchmarkGrowth(b *testing.B) {
-	for _, t := range trials {
-		for _, pods := range []int{400, 4000} {
-			b.Run(fmt.Sprintf("%s/pods=%d", t.name, pods), func(b *testing.B) {
-				var grown int64
-				for range b.N {
-					b.StopTimer()
-					c := clustertest.New(b, sim.Config{Members: 3, Nodes: 100})
-					c.Create(largeNamespace)
-					c.AwaitSettled()
-					grown -= liveHeap()
-					work := t.trial(c, pods)
-					b.StartTimer()
-					work()
-					b.StopTimer()
-					grown += liveHeap()
-					c.Must(c.Close())
-				}
-				b.ReportMetric(float64(grown>>20)/float64(b.N), "MiB")
-			})
+	for _, members := range []int{3, 1} {
+		for _, t := range trials {
+			for _, pods := range []int{400, 4000} {
+				b.Run(fmt.Sprintf("members=%d/%s/pods=%d", members, t.name, pods), func(b *testing.B) { t.measure(b, members, pods) })
+			}
 		}
 	}
+}
+
+func (prepare trial) measure(b *testing.B, members, pods int) {
+	var grown int64
+	for range b.N {
+		b.StopTimer()
+		c := clustertest.New(b, sim.Config{Members: members, Nodes: 100})
+		c.Create(largeNamespace)
+		c.AwaitSettled()
+		grown -= liveHeap()
+		work := prepare(c, pods)
+		b.StartTimer()
+		work()
+		b.StopTimer()
+		grown += liveHeap()
+		c.Must(c.Close())
+	}
+	b.ReportMetric(float64(grown>>20)/float64(b.N), "MiB")
 }
 
 // createIn makes a Deployment whose Pods have some more fields in their spec.
