@@ -128,19 +128,28 @@ func labelled(phrase string) string {
 		.find((e) => (e.getAttribute("aria-label") ?? e.textContent).includes(%q))`, phrase)
 }
 
-// click uses the mouse, on a control that nothing covers.
+// click uses the mouse, on a control that nothing covers. A redraw can move the control after it has been aimed at,
+// so a click that misses is kept from the page, and made again.
 func (p *page) click(phrase string) {
 	p.t.Helper()
-	await(p, labelled(phrase)+fmt.Sprintf(` ? %q : "no such control"`, phrase), phrase)
-	at, err := chromedp.Run(p.ctx, chromedp.Evaluate[[2]float64](`((e) => {
-		e.scrollIntoView({block: "nearest"});
-		const box = e.getBoundingClientRect();
-		return [box.x + box.width / 2, box.y + box.height / 2];
-	})(`+labelled(phrase)+`)`))
-	if err != nil {
-		p.t.Fatal(err)
-	}
-	p.do(chromedp.MouseClickXY(at[0], at[1]))
+	simtest.WaitFor(p.t, phrase, func(context.Context) (string, error) {
+		at, err := chromedp.Run(p.ctx, chromedp.Evaluate[[]float64](`((find) => {
+			if (!find()) return [];
+			window.missed = true;
+			addEventListener("click", (event) => {
+				if (find()?.contains(event.target)) window.missed = false;
+				else event.preventDefault(), event.stopPropagation();
+			}, {capture: true, once: true});
+			find().scrollIntoView({block: "nearest"});
+			const box = find().getBoundingClientRect();
+			return [box.x + box.width / 2, box.y + box.height / 2];
+		})(() => `+labelled(phrase)+`)`))
+		if len(at) == 0 {
+			return "no such control", err
+		}
+		p.do(chromedp.MouseClickXY(at[0], at[1]))
+		return chromedp.Run(p.ctx, chromedp.Evaluate[string](fmt.Sprintf(`window.missed ? "something covers it" : %q`, phrase)))
+	})
 }
 
 // press uses the keyboard.
