@@ -38,11 +38,14 @@ func measureIdle(ctx context.Context, out io.Writer) error {
 	rows := []row{{"envtest", "ppid", serve(envtestServer), 1}}
 	for _, members := range sizes {
 		s := whole(members)
-		rows = append(rows, row{"`minikube-api exec`, " + s.name, "ppid", func() (func() error, error) {
+		startProgram := func() (func() error, error) {
 			command := underExec(ctx, path, members, "cat")
 			input, _ := command.StdinPipe()
 			return func() error { return errors.Join(input.Close(), command.Wait()) }, command.Start()
-		}, 1}, row{fmt.Sprintf("%d clusters of %s in one process", idleClusters, s.name), "pid", serve(s), idleClusters})
+		}
+		rows = append(rows,
+			row{"`minikube-api exec`, " + s.name, "ppid", startProgram, 1},
+			row{fmt.Sprintf("%d clusters of %s in one process", idleClusters, s.name), "pid", serve(s), idleClusters})
 	}
 	fmt.Fprintln(out, "| At rest | Of one core |\n|---|---|")
 	for _, row := range rows {

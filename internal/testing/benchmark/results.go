@@ -6,6 +6,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -46,12 +47,15 @@ func median(values []float64) float64 {
 // print writes a Markdown table. A ratio says how many times better than envtest a figure is.
 func (r *results) print(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
-	columns := []string{envtestServer.name, bare(1).name, bare(3).name, idleServer.name}
-	fmt.Fprintf(table, "| Work\t| %s\t| %s\t| %s\t| %s\t|\n|---\t|---\t|---\t|---\t|---\t|\n", columns[0], columns[1], columns[2], columns[3])
+	fmt.Fprint(table, "| Work\t")
+	for _, s := range compared {
+		fmt.Fprintf(table, "| %s\t", s.name)
+	}
+	fmt.Fprintf(table, "|\n%s|\n", strings.Repeat("|---\t", 1+len(compared)))
 	for _, row := range r.rows {
 		fmt.Fprintf(table, "| %s\t", row.work)
-		for _, server := range columns {
-			fmt.Fprintf(table, "| %s\t", row.cell(server))
+		for _, s := range compared {
+			fmt.Fprintf(table, "| %s\t", row.cell(s.name))
 		}
 		fmt.Fprintln(table, "|")
 	}

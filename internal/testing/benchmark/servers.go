@@ -23,6 +23,8 @@ type server struct {
 var (
 	envtestServer = server{"envtest", startEnvtest}
 	idleServer    = server{"do-nothing server", startIdle}
+	// compared are the columns of the table.
+	compared = []server{envtestServer, bare(1), bare(3), idleServer}
 )
 
 // sizes are the numbers of members: envtest's, and our default.

@@ -41,7 +41,7 @@ func measureThroughput(ctx context.Context, results *results) error {
 	if !slices.ContainsFunc(jobs, func(j job) bool { return results.wanted.MatchString(j.name) }) {
 		return nil
 	}
-	for _, s := range []server{envtestServer, bare(1), bare(3), idleServer} {
+	for _, s := range compared {
 		if err := work(ctx, s, results); err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}

@@ -17,7 +17,7 @@ var podWide = []string{"IP", "Node", "Nominated Node", "Readiness Gates"}
 func podCells(pod *corev1.Pod) []any {
 	// While a Pod starts, its init containers are the news. Afterwards only those that keep running count.
 	state, counted := initState(pod), pod.Status.InitContainerStatuses
-	lasting := slices.DeleteFunc(slices.Clone(counted), func(s corev1.ContainerStatus) bool { return !hasSidecar(pod, s.Name) })
+	lasting := slices.DeleteFunc(slices.Clone(counted), func(s corev1.ContainerStatus) bool { return !hasSidecar(&pod.Spec, s.Name) })
 	if state == "" || hasCondition(pod, corev1.PodInitialized) {
 		lasting = append(lasting, pod.Status.ContainerStatuses...)
 		state, counted = runState(pod, state), lasting
@@ -45,7 +45,7 @@ func initState(pod *corev1.Pod) string {
 		ended, waiting := s.State.Terminated, s.State.Waiting
 		switch {
 		case ended != nil && ended.ExitCode == 0:
-		case hasSidecar(pod, s.Name) && s.Started != nil && *s.Started:
+		case hasSidecar(&pod.Spec, s.Name) && s.Started != nil && *s.Started:
 		case ended != nil:
 			return "Init:" + endState(ended)
 		case waiting != nil && waiting.Reason != "" && waiting.Reason != "PodInitializing":
@@ -118,8 +118,8 @@ func restartsCell(statuses []corev1.ContainerStatus) any {
 	return timedCell(func(now time.Time) string { return fmt.Sprintf("%d (%s ago)", restarts, since(last)(now)) })
 }
 
-func hasSidecar(pod *corev1.Pod, name string) bool {
-	return slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool { return c.Name == name && podstate.IsSidecar(c) })
+func hasSidecar(spec *corev1.PodSpec, name string) bool {
+	return slices.ContainsFunc(spec.InitContainers, func(c corev1.Container) bool { return c.Name == name && podstate.IsSidecar(c) })
 }
 
 func hasCondition(pod *corev1.Pod, condition corev1.PodConditionType) bool {

@@ -7,8 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	netutils "k8s.io/utils/net"
-
-	"github.com/minikubeapi/minikube-api/internal/podstate"
 )
 
 // preparePodStatus guards against a kubelet that knows less about the Pod than the server does.
@@ -91,7 +89,7 @@ func validateContainerStatuses(at place, statuses, old []corev1.ContainerStatus,
 	for at, was := range each(at, old) {
 		ended := was.State.Terminated
 		final := ended != nil && (policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure && ended.ExitCode == 0)
-		if !final || slices.ContainsFunc(spec.InitContainers, func(c corev1.Container) bool { return c.Name == was.Name && podstate.IsSidecar(c) }) {
+		if !final || hasSidecar(spec, was.Name) {
 			continue
 		}
 		revived := slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == was.Name && s.State.Terminated == nil })
